@@ -2,8 +2,9 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 
 from maizescan.datasets import exports
@@ -21,6 +22,8 @@ PATH_COLUMNS = (
 LABEL_COLUMNS = ("label", "labels", "class", "class_name", "category", "disease", "diagnosis", "condition")
 SPLIT_COLUMNS = ("split", "set", "subset")
 DETAIL_COLUMNS = ("group", "source", "setting")
+MASK_COLUMNS = ("mask", "lesion_mask", "mask_path", "masks")
+LEAF_MASK_COLUMN = "leaf_mask"
 
 TICKS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("", "false", "no", "n"), False)
 # What R, pandas and spreadsheets write for a cell with no value.
@@ -31,21 +34,24 @@ def read_manifest(path: Path, classes: Sequence[str] = ()) -> list[Sample]:
     """Where each label has a column, `classes` says which columns those are."""
     table = read_table(path, PATH_COLUMNS, (*LABEL_COLUMNS, *SPLIT_COLUMNS, *DETAIL_COLUMNS))
     exports.refuse_box_columns(path, table.columns)
-    path_column = table.column(PATH_COLUMNS) or ""
-    split_column = table.column(SPLIT_COLUMNS) or _column_of_splits(table)
-    labels_of = _label_reader(path, table, classes)
+    return list(_samples(path, table, _label_reader(path, table, classes), _locator(path.parent)))
+
+
+def read_mask_manifest(path: Path) -> list[Sample]:
+    """Labels are optional here, and a `crop` column stands in for `source`."""
+    table = read_table(path, PATH_COLUMNS, (*MASK_COLUMNS, LEAF_MASK_COLUMN, *SPLIT_COLUMNS, *DETAIL_COLUMNS))
+    mask_column = table.column(MASK_COLUMNS)
+    if not mask_column:
+        raise MaizescanError(f"{path} has no 'mask' column. Its columns are {some_of(table.columns.values())}.")
     locate = _locator(path.parent)
+    label_column = table.column(LABEL_COLUMNS) or ""
     samples = []
-    for row in table.rows:
-        if not row.cells[path_column]:
-            raise MaizescanError(f"{path}, line {row.line}: the '{table.columns[path_column]}' cell is empty.")
-        word = _value(row, split_column)
-        split = split_named(word) if word else ""
-        if split is None:
-            raise MaizescanError(f"{path}, line {row.line}: the split is '{word}', not train, val or test.")
-        group, source, setting = (_value(row, column) for column in DETAIL_COLUMNS)
-        photo = locate(row.cells[path_column])
-        samples.append(Sample(photo, labels_of(row), split, group.lower(), source.lower(), setting.lower()))
+    for row, sample in zip(table.rows, _samples(path, table, partial(_labels, label_column), locate), strict=True):
+        mask, leaf_mask = (
+            locate(cell) if (cell := _value(row, key)) else None for key in (mask_column, LEAF_MASK_COLUMN)
+        )
+        source = sample.source or _value(row, "crop").lower()
+        samples.append(replace(sample, source=source, mask=mask, leaf_mask=leaf_mask))
     return samples
 
 
@@ -53,15 +59,40 @@ def write_manifest(path: Path, samples: Sequence[Sample]) -> None:
     """Paths are relative to the manifest, so that the two can move together."""
     folder = path.parent.resolve()
     real = cache(Path.resolve)
+    has_masks = any(sample.mask or sample.leaf_mask for sample in samples)
+    mask_columns = ("mask", LEAF_MASK_COLUMN) if has_masks else ()
+
+    def relative(file: Path | None) -> str:
+        if file is None:
+            return ""
+        file = real(file.parent) / file.name
+        return (Path(os.path.relpath(file, folder)) if file.drive == folder.drive else file).as_posix()
 
     def row(sample: Sample) -> dict[str, str]:
-        photo = real(sample.path.parent) / sample.path.name
-        if photo.drive == folder.drive:
-            photo = Path(os.path.relpath(photo, folder))
-        details = {column: getattr(sample, column) for column in DETAIL_COLUMNS}
-        return {"path": photo.as_posix(), "label": sample.label, "split": sample.split, **details}
+        details = {column: getattr(sample, column) for column in ("label", "split", *DETAIL_COLUMNS)}
+        return details | {column: relative(getattr(sample, column)) for column in ("path", *mask_columns)}
 
-    write_csv(path, ["path", "label", "split", *DETAIL_COLUMNS], map(row, samples))
+    write_csv(path, ["path", *mask_columns, "label", "split", *DETAIL_COLUMNS], map(row, samples))
+
+
+def _samples(
+    path: Path, table: Table, labels_of: Callable[[Row], tuple[str, ...]], locate: Callable[[str], Path]
+) -> Iterator[Sample]:
+    path_column = table.column(PATH_COLUMNS) or ""
+    split_column = table.column(SPLIT_COLUMNS) or _column_of_splits(table)
+    for row in table.rows:
+        if not row.cells[path_column]:
+            raise MaizescanError(f"{path}, line {row.line}: the '{table.columns[path_column]}' cell is empty.")
+        word = _value(row, split_column)
+        split = split_named(word) if word else ""
+        if split is None:
+            raise MaizescanError(f"{path}, line {row.line}: the split is '{word}', not train, val or test.")
+        group, source, setting = (_value(row, column).lower() for column in DETAIL_COLUMNS)
+        yield Sample(locate(row.cells[path_column]), labels_of(row), split, group, source, setting)
+
+
+def _labels(column: str, row: Row) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, _value(row, column).split("|"))))
 
 
 def _value(row: Row, column: str) -> str:
@@ -92,7 +123,7 @@ def _label_reader(path: Path, table: Table, classes: Sequence[str]) -> Callable[
         if column in ticked and len(ticked) > 1:
             column = None
     if column:
-        return lambda row: tuple(filter(None, map(str.strip, _value(row, column).split("|"))))
+        return partial(_labels, column)
     return _tick_reader(path, table, classes)
 
 

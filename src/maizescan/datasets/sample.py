@@ -25,11 +25,13 @@ _SPLIT_WORDS = {
 @dataclass(frozen=True, slots=True)
 class Sample:
     path: Path
-    labels: tuple[str, ...]  # none: unlabelled; several: any of them is a right answer
+    labels: tuple[str, ...]  # none: unlabelled; several: all are on the leaf, and any is a right answer
     split: str = ""
     group: str = ""  # photos that must stay on one side of a split
     source: str = ""
     setting: str = ""
+    mask: Path | None = None  # of the lesions
+    leaf_mask: Path | None = None
 
     @property
     def label(self) -> str:
