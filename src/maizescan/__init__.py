@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from maizescan.errors import MaizescanError
 
 if TYPE_CHECKING:
-    from maizescan.diagnosis import Condition, Diagnosis, Model, diagnose
+    from maizescan.diagnosis import DATA_URL, Condition, Diagnosis, Model, diagnose
 
 # ONNX Runtime reports usage to Microsoft, with a device id, unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
-__all__ = ["Condition", "Diagnosis", "MaizescanError", "Model", "__version__", "diagnose"]
+__all__ = ["DATA_URL", "Condition", "Diagnosis", "MaizescanError", "Model", "__version__", "diagnose"]
 
 
 def __getattr__(name: str) -> Any:

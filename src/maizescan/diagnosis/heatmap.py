@@ -10,18 +10,21 @@ LONGEST_SIDE = 800
 MOST_OPAQUE = 0.65
 
 
-def draw_heatmap(photo: Photo, grid: NDArray[np.float32]) -> Image.Image:
-    """The photo beside its heat map. Blue through red to yellow: none to the strongest in this photo."""
-    plain = load_preview(photo, LONGEST_SIDE)
+def with_heat(plain: Image.Image, grid: NDArray[np.float32]) -> Image.Image:
+    """Blue through red to yellow: none to the strongest in this photo."""
     strength = grid.clip(0) / max(float(grid.max()), 1e-9)
     heat = Image.fromarray((255 * strength).astype(np.uint8)).resize(plain.size, Image.Resampling.BICUBIC)
     colours = ImageOps.colorize(heat, black="#10206a", mid="#e0282d", white="#ffee3c")
     # Greyed, so that a rust-coloured leaf cannot pass for heat.
-    overlay = Image.blend(ImageEnhance.Color(plain).enhance(0.2), colours, MOST_OPAQUE)
+    return Image.blend(ImageEnhance.Color(plain).enhance(0.2), colours, MOST_OPAQUE)
 
+
+def draw_heatmap(photo: Photo, grid: NDArray[np.float32]) -> Image.Image:
+    """The photo beside its heat map."""
+    plain = load_preview(photo, LONGEST_SIDE)
     wide = plain.width > 1.5 * plain.height
     second = (0, plain.height) if wide else (plain.width, 0)
     pair = Image.new("RGB", (plain.width + second[0], plain.height + second[1]))
     pair.paste(plain)
-    pair.paste(overlay, second)
+    pair.paste(with_heat(plain, grid), second)
     return pair

@@ -1,15 +1,32 @@
 """The record of one photo: the same in Python, JSON Lines and CSV."""
 
+import os
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 Status = Literal["diagnosed", "unsure", "not_maize", "error"]
+
+# Where masks or overlays go: a folder, or `DATA_URL` to have the picture itself in the record.
+Destination: TypeAlias = str | os.PathLike[str]
+DATA_URL = "data:"
 
 _REASONS = {
     "low_confidence": "It could be {first} or {second}. Try a closer, sharper photo.",
     "not_maize": "This does not look like a maize leaf. Fill the frame with one leaf.",
     "too_dark": "The photo is too dark. Take it again in daylight.",
     "no_detail": "Nothing can be made out in the photo. Check the lens and take it again.",
+    "blurred": "The photo is blurred. Hold the leaf still, tap it on the screen to focus, and take it again.",
+    "too_far": "The leaf is too small in the photo. Move closer, until one leaf fills the frame.",
+}
+
+# The codes are stable, for programs and translations. The record holds the sentence.
+SEVERITY_REASONS = {
+    "unreadable": "The photo could not be read.",
+    "too_dark": "The photo is too dark to tell lesion from leaf.",
+    "no_detail": "The photo shows nothing to measure.",
+    "not_maize": "Severity is measured only on maize leaves.",
+    "not_validated": "Lesion area is not a validated measure of this kind of damage.",
+    "no_leaf": "No leaf was found to measure. Fill the frame with one leaf.",
 }
 
 
@@ -23,11 +40,16 @@ def ranked(probabilities: dict[str, float]) -> list[str]:
     return sorted(probabilities, key=probabilities.__getitem__, reverse=True)
 
 
+def as_percent(chance: float) -> str:
+    """Rounded down, and never 100%: no model is certain."""
+    return f"{min(99, int(100 * chance))}%"
+
+
 @dataclass(frozen=True, slots=True)
 class Condition:
     label: str
     score: float
-    box: list[float] | None = None
+    box: list[float] | None = None  # left, top, right, bottom, as shares of the upright photo
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +70,11 @@ class Diagnosis:
     overlay: str | None = None
     mask: str | None = None
     model: str
+
+    @property
+    def severity_reason_code(self) -> str | None:
+        """The key of `severity_reason` in `SEVERITY_REASONS`."""
+        return next((code for code, reason in SEVERITY_REASONS.items() if reason == self.severity_reason), None)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain values, ready for `json.dumps`."""

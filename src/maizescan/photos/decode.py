@@ -3,11 +3,11 @@
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,7 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_SIDEWAYS = {_UPRIGHT[orientation] for orientation in (5, 6, 7, 8)}
 
 
 class PhotoError(MaizescanError):
@@ -50,29 +51,51 @@ class PhotoError(MaizescanError):
         return self.message
 
 
+class Views(NamedTuple):
+    """One photo at several sizes."""
+
+    squares: list[Pixels]
+    preview: Image.Image | None
+    size: tuple[int, int]  # of the upright photo itself
+
+
 def load_square(photo: Photo, side: int) -> Pixels:
     """The whole frame, squeezed to `side` x `side`: nothing is cropped away."""
-    return np.asarray(_load(photo, side, keep_proportions=False))
+    return load_views(photo, [side]).squares[0]
 
 
 def load_preview(photo: Photo, longest_side: int) -> Image.Image:
     """The whole frame in its own proportions, no larger than `longest_side`."""
-    return _load(photo, longest_side, keep_proportions=True)
+    (preview,), _ = _load(photo, [], longest_side)
+    return preview
 
 
-def _load(photo: Photo, side: int, *, keep_proportions: bool) -> Image.Image:
+def load_views(photo: Photo, sides: Sequence[int], preview_side: int | None = None) -> Views:
+    """A square for each of `sides`, and a preview if asked, all from one decoding.
+
+    A JPEG is decoded at the scale that the first side needs, so that square is exactly `load_square`'s.
+    """
+    images, size = _load(photo, sides, preview_side)
+    preview = images.pop() if preview_side else None
+    return Views([np.asarray(image) for image in images], preview, size)
+
+
+def fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    """`size`, scaled down if it is longer than `longest_side`."""
+    scale = min(1, longest_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _load(photo: Photo, sides: Sequence[int], preview_side: int | None) -> tuple[list[Image.Image], tuple[int, int]]:
     with _naming_the_cause(), _opened(photo) as image:
         width, height = image.size
         if width * height > MAX_PIXELS:
             raise _too_large()
         if width * height == 0:
             raise PhotoError("empty", "The image has no pixels.")
-        size = (side, side)
-        if keep_proportions:
-            scale = min(1, side / max(width, height))
-            size = (max(1, round(width * scale)), max(1, round(height * scale)))
+        sizes = [(side, side) for side in sides] + ([fitted(image.size, preview_side)] if preview_side else [])
         if image is not photo:  # The caller's own image must not change.
-            image.draft("RGB", size)
+            image.draft("RGB", sizes[0])
         # A progressive JPEG holds all its coefficients, at whatever scale it is decoded.
         cost = width * height if image.info.get("progressive") else image.width * image.height
         with _BUDGET.reserve(cost):
@@ -81,12 +104,13 @@ def _load(photo: Photo, side: int, *, keep_proportions: bool) -> Image.Image:
             if _ends_in_filler(image):
                 raise PhotoError("corrupt", "The file is truncated or damaged: the end of the picture is missing.")
             if image.size != decoded_size:  # The decoder turned it upright by itself.
-                size = size[::-1]
-            small = _as_rgb(image, size)
+                sizes, width, height = [size[::-1] for size in sizes], height, width
+            smalls = _as_rgb(image, sizes)
             turn = _upright_turn(image)
             if image is not photo:
                 image.close()  # Free the pixels before the next photo takes their place.
-    return small if turn is None else small.transpose(turn)
+    upright = smalls if turn is None else [small.transpose(turn) for small in smalls]
+    return upright, (height, width) if turn in _SIDEWAYS else (width, height)
 
 
 @contextmanager
@@ -156,7 +180,7 @@ def _from_array(array: Pixels) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _as_rgb(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+def _as_rgb(image: Image.Image, sizes: Sequence[tuple[int, int]]) -> list[Image.Image]:
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip these to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.mode in ("I", "F"):
@@ -164,9 +188,12 @@ def _as_rgb(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     if image.mode != mode:
         image = image.convert(mode)
-    small = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)
-    if mode == "RGBA":  # As a viewer shows it: the colours under transparent pixels are arbitrary.
-        small = Image.alpha_composite(Image.new("RGBA", size, "white"), small)
+    return [_opaque(image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)) for size in sizes]
+
+
+def _opaque(small: Image.Image) -> Image.Image:
+    if small.mode == "RGBA":  # As a viewer shows it: the colours under transparent pixels are arbitrary.
+        small = Image.alpha_composite(Image.new("RGBA", small.size, "white"), small)
     return small if small.mode == "RGB" else small.convert("RGB")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from natsort import natsort_keygen, ns
 
-from maizescan.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, SIDECAR_SUFFIXES, holds_photo
+from maizescan.photos.formats import OWN_ENDINGS, PHOTO_SUFFIXES, RAW_SUFFIXES, SIDECAR_SUFFIXES, holds_photo
 
 # What archivers, network drives and Windows keep beside people's files.
 SYSTEM_FOLDERS = frozenset({"__macosx", "@eadir", "$recycle.bin", "system volume information"})
@@ -44,6 +44,8 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         stem, suffix = _split(name)
         if is_folder[name]:
             yield from _walk(path, visited)
+        elif name.endswith(OWN_ENDINGS):
+            continue
         elif suffix in RAW_SUFFIXES:
             if stem not in developed():  # The only copy of this shot must get a record, if only an error.
                 yield path

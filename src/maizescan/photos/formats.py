@@ -15,6 +15,9 @@ RAW_SUFFIXES = frozenset(
 # Thumbnails, which begin like a photo.
 SIDECAR_SUFFIXES = frozenset({".ovr", ".thm"})
 
+# How the names of our own pictures end. Among photos, they must not be taken for more photos.
+MASK_ENDING, OVERLAY_ENDING = OWN_ENDINGS = (".maizescan-mask.png", ".maizescan-overlay.jpg")
+
 # Pillow's name for each format, and how its files begin. Only these decoders ever see a user's bytes.
 SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",

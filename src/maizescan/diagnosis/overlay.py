@@ -1,0 +1,143 @@
+"""Draw the picture by which a person checks a severity and each condition."""
+
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from maizescan.diagnosis.heatmap import with_heat
+from maizescan.diagnosis.model_file import Evidence
+from maizescan.diagnosis.result import Condition, Diagnosis, as_percent
+from maizescan.diagnosis.severity_file import BACKGROUND, LESION
+from maizescan.photos.decode import Pixels
+
+PANEL_SIDE = 640
+NARROWEST_CELL = 400  # room for a title under which the photo is a thin strip
+MARGIN = 12
+LINE_WIDTH = 2
+HEADLINE_SIZE, TEXT_SIZE = 28, 20
+LINE_SPACING = 1.35
+
+# No leaf, soil or lesion has these colours, and they differ in lightness for those who confuse hues.
+LEAF_COLOUR, LESION_COLOUR = "#00e5ff", "#ff00c8"
+PAPER, INK = "#16181c", "#ffffff"
+LESION_TINT, BACKGROUND_SHADE = 0.3, 0.55
+
+
+class Panel(NamedTuple):
+    title: list[tuple[str, str]]  # words, each with its colour
+    picture: Image.Image
+
+
+def draw_overlay(preview: Image.Image, result: Diagnosis, mask: Pixels, evidence: Evidence) -> Image.Image:
+    """The untouched photo, what was counted as leaf and lesion, and where each condition is, under a caption."""
+    scale = PANEL_SIDE / max(preview.size)
+    photo = preview.resize((ceil(preview.width * scale), ceil(preview.height * scale)), Image.Resampling.LANCZOS)
+    panels = [Panel([("Photo", INK)], photo)]
+    if result.severity_percent is not None:  # Marks would suggest a measurement where the record refuses one.
+        legend = [("Counted as ", INK), ("leaf", LEAF_COLOUR), (" and ", INK), ("lesion", LESION_COLOUR)]
+        panels.append(Panel(legend, _with_regions(photo, mask)))
+    panels += [
+        _condition_panel(photo, condition, evidence.get(condition.label))
+        for condition in result.conditions
+        if condition.box or condition.label in evidence
+    ]
+    return _sheet(_caption(result), panels)
+
+
+def _caption(result: Diagnosis) -> list[tuple[str, int]]:
+    """Paragraphs, each with its font size."""
+    finding = " + ".join(condition.label for condition in result.conditions) or result.label or result.status
+    if result.severity_percent is None:
+        severity = f"Severity not measured. {result.severity_reason}"
+    else:
+        severity = (
+            f"Lesions cover {result.severity_percent:.1f}% of the visible leaf "
+            f"(Horsfall-Barratt class {result.severity_class})."
+        )
+    doubt = [(result.reason, TEXT_SIZE)] if result.reason else []
+    return [(_in_words(finding), HEADLINE_SIZE), *doubt, (severity, TEXT_SIZE)]
+
+
+def _in_words(label: str) -> str:
+    return label[:1].upper() + label[1:].replace("_", " ")
+
+
+def _with_regions(photo: Image.Image, mask: Pixels) -> Image.Image:
+    leaf, lesion = (_enlarged(region, photo.size) for region in (mask != BACKGROUND, mask == LESION))
+    picture = photo.copy()
+    for colour, region, opacity in (
+        (PAPER, ~leaf, BACKGROUND_SHADE),
+        (LESION_COLOUR, lesion, LESION_TINT),  # Faint, so that the lesion can still be judged through it.
+        (LESION_COLOUR, _rim(lesion, 1), 1),
+        (LEAF_COLOUR, _rim(leaf, LINE_WIDTH), 1),
+    ):
+        picture.paste(colour, mask=Image.fromarray(region * np.uint8(255 * opacity)))
+    return picture
+
+
+def _enlarged(region: NDArray[np.bool_], size: tuple[int, int]) -> NDArray[np.bool_]:
+    return np.asarray(Image.fromarray(region * np.uint8(255)).resize(size, Image.Resampling.BILINEAR)) > 127
+
+
+def _rim(region: NDArray[np.bool_], width: int) -> NDArray[np.bool_]:
+    """The outermost pixels of the region. The frame counts as an edge, so a leaf that fills it is outlined too."""
+    core = region
+    for _ in range(width):
+        padded = np.pad(core, 1)
+        core = core & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+    return region & ~core
+
+
+def _condition_panel(photo: Image.Image, condition: Condition, grid: NDArray[np.float32] | None) -> Panel:
+    picture = photo.copy() if grid is None else with_heat(photo, grid)
+    if condition.box:
+        left, top, right, bottom = np.multiply(condition.box, [photo.width - 1, photo.height - 1] * 2).round().tolist()
+        corners = (min(left, right), min(top, bottom), max(left, right), max(top, bottom))
+        draw = ImageDraw.Draw(picture)
+        draw.rectangle(corners, outline=PAPER, width=2 * LINE_WIDTH + 1)  # Dark and light, to show on anything.
+        draw.rectangle(corners, outline=INK, width=LINE_WIDTH + 1)
+    return Panel([(f"{_in_words(condition.label)}: evidence, {as_percent(condition.score)} sure", INK)], picture)
+
+
+def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
+    photo = panels[0].picture
+    title_height = round(TEXT_SIZE * LINE_SPACING)
+    cell_width, cell_height = max(photo.width, NARROWEST_CELL) + MARGIN, title_height + photo.height + MARGIN
+    # Near to square, without a last row that is mostly empty.
+    columns = min(
+        range(1, len(panels) + 1),
+        key=lambda columns: (-len(panels) % columns, abs(columns - sqrt(1.5 * len(panels) * cell_height / cell_width))),
+    )
+    width = MARGIN + columns * cell_width
+    lines = [(line, size) for text, size in caption for line in _wrapped(text, size, width - 2 * MARGIN)]
+    caption_height = 2 * MARGIN + sum(round(size * LINE_SPACING) for _, size in lines)
+
+    sheet = Image.new("RGB", (width, caption_height + ceil(len(panels) / columns) * cell_height), PAPER)
+    draw = ImageDraw.Draw(sheet)
+    top = MARGIN
+    for line, size in lines:
+        draw.text((MARGIN, top), line, INK, ImageFont.load_default(size))
+        top += round(size * LINE_SPACING)
+    font = ImageFont.load_default(TEXT_SIZE)
+    for position, panel in enumerate(panels):
+        row, column = divmod(position, columns)
+        left, top = MARGIN + column * cell_width, caption_height + row * cell_height
+        sheet.paste(panel.picture, (left, top + title_height))
+        for words, colour in panel.title:
+            draw.text((left, top), words, colour, font)
+            left += round(font.getlength(words))
+    return sheet
+
+
+def _wrapped(text: str, size: int, width: int) -> list[str]:
+    font = ImageFont.load_default(size)
+    lines: list[str] = []
+    for word in text.split():
+        if lines and font.getlength(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
