@@ -1,16 +1,21 @@
 """The speed and memory of `maizescan diagnose`, beside the usual script and the cost of decoding alone.
 
     python benchmarks/diagnose.py CORPUS
+    python benchmarks/diagnose.py CORPUS --severity [--severity-model FILE]
 
-Needs the `train` extra (for the usual script), Linux or macOS, and an idle machine.
+Needs the `train` extra (for the usual script), Linux or macOS, and an idle machine. With --severity it times instead
+what severity, masks and overlays add to a photo on one thread.
 """
 
+import argparse
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
+from operator import sub
 from pathlib import Path
 
 MAIZESCAN = [sys.executable, "-m", "maizescan", "diagnose", "--format", "jsonl"]
@@ -67,9 +72,43 @@ def folder_of(photos, count, root):
     return folder
 
 
-def main(corpus):
-    large, small = sorted(corpus.glob("camera/*.jpg")), sorted(corpus.glob("plantvillage/*/*.jpg"))
-    medium = sorted(corpus.glob("plantdoc/*/*.jpg"))
+def large_medium_and_small(corpus):
+    return [sorted(corpus.glob(pattern)) for pattern in ("camera/*.jpg", "plantdoc/*/*.jpg", "plantvillage/*/*.jpg")]
+
+
+def time_severity(corpus, severity_model, count=100):
+    # Not at the top: the programs that `measure` starts would count this process's memory as theirs.
+    from PIL import Image
+
+    from maizescan import Model
+
+    model = Model(severity_model=severity_model)
+    large, medium, small = large_medium_and_small(corpus)
+    frames = [Image.open(path).convert("RGB") for path in large]  # What a HEIC or PNG is once decoded.
+    kinds = {"12 MP JPEG": large, "12 MP in memory": frames, "web photos": medium, "256 px": small}
+    for name, photos in kinds.items():
+        with tempfile.TemporaryDirectory() as folder:
+            ways = {
+                "plain": {},
+                "--severity": {"severity": True},
+                "--masks": {"masks": folder},
+                "--overlays": {"overlays": folder},
+            }
+            # The ways take turns, so that a change in the machine's pace falls on all alike.
+            runs = {way: model.diagnose_many(cycle(photos), threads=1, **options) for way, options in ways.items()}
+            times = {way: [] for way in ways}
+            for _ in range(count):
+                for way, results in runs.items():
+                    started = time.perf_counter()
+                    next(results)
+                    times[way].append(1000 * (time.perf_counter() - started))
+        plain = times.pop("plain")
+        added = ", ".join(f"{way} {statistics.median(map(sub, each, plain)):+.1f} ms" for way, each in times.items())
+        print(f"{name:15} median {statistics.median(plain):.1f} ms a photo; {added}")
+
+
+def time_diagnosis(corpus):
+    large, medium, small = large_medium_and_small(corpus)
     with tempfile.TemporaryDirectory() as root:
         for name, photos, count in (("12 MP", large, 200), ("web photos", medium, 1000), ("256 px", small, 2000)):
             one, many = (folder_of(photos, size, root) for size in (1, count + 1))
@@ -83,4 +122,12 @@ def main(corpus):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--severity", action="store_true")
+    parser.add_argument("--severity-model", type=Path, metavar="FILE")
+    arguments = parser.parse_args()
+    if arguments.severity or arguments.severity_model:
+        time_severity(arguments.corpus, arguments.severity_model)
+    else:
+        time_diagnosis(arguments.corpus)

@@ -34,6 +34,9 @@ models_option = click.option(
     multiple=True,
     help="A model file; repeat it to compare. Default: the bundled model.",
 )
+severity_model_option = click.option(
+    "--severity-model", type=PATH, metavar="FILE", help="A severity file; implies --severity. Default: the bundled one."
+)
 threads_option = click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="Default: all cores.")
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.find import find_photos
+from maizescan.photos.formats import OWN_ENDINGS
 from maizescan.progress import say
 
 LONGEST_LINE = 100_000
@@ -43,6 +44,8 @@ def _from_standard_input() -> Iterator[list[str]]:
         if b"\0" in chunk or len(unfinished) > LONGEST_LINE:
             raise MaizescanError("With -, standard input must be text: the path of one photo on each line.")
         text = lines.removeprefix(codecs.BOM_UTF8).decode(sys.getfilesystemencoding(), "surrogateescape")
-        yield _photos([name.rstrip("\r") for name in text.split("\n") if name.strip()])
+        names = [name.rstrip("\r") for name in text.split("\n") if name.strip()]
+        # The program that writes the list may be finding our pictures as we write them.
+        yield _photos([name for name in names if not name.endswith(OWN_ENDINGS)])
         if not chunk:
             return

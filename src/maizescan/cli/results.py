@@ -59,7 +59,9 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[str]) -> None:
 
 
 @contextmanager
-def results_writer(format: Format, output: Path | None, labels: list[str], *, above_a_bar: bool) -> Iterator[Write]:
+def results_writer(
+    format: Format, output: Path | None, labels: list[str], *, severity: bool, above_a_bar: bool
+) -> Iterator[Write]:
     """Each record is flushed as it is written, so whatever stops the run, the records so far are whole."""
     with AboveTheBar() if above_a_bar else _opened(format, output) as stream:
         if format is Format.csv:
@@ -67,7 +69,7 @@ def results_writer(format: Format, output: Path | None, labels: list[str], *, ab
         elif format is Format.jsonl:
             write = _jsonl_writer(stream)
         else:
-            write = _table_writer(stream, labels)
+            write = _table_writer(stream, labels, severity)
 
         def write_now(result: "Diagnosis") -> None:
             write(result)
@@ -98,26 +100,40 @@ def _csv_writer(stream: TextIO, labels: list[str]) -> Write:
 
     probability_columns = [f"p_{label}" for label in labels]
     columns = [field.name for field in fields(Diagnosis) if field.name != "probabilities"]
-    writer = CsvWriter(stream, [*columns, *probability_columns])
+    writer = CsvWriter(stream, [*columns, *probability_columns, "condition_scores"])
 
     def write(result: "Diagnosis") -> None:
         row = result.to_dict() | dict(zip(probability_columns, result.probabilities.values(), strict=False))
         row["conditions"] = "|".join(condition.label for condition in result.conditions)
+        row["condition_scores"] = "|".join(str(condition.score) for condition in result.conditions)
         writer.write(row)
 
     return write
 
 
-def _table_writer(stream: TextIO, labels: list[str]) -> Write:
+def _table_writer(stream: TextIO, labels: list[str], severity: bool) -> Write:
     """The path comes last, so that the columns line up without knowing the rows to come."""
+    from maizescan.diagnosis.result import as_percent, severity_text
+
     width = max(map(len, [*labels, "not_maize"]))
-    print(f"{'FINDING':<{width}}  SURE  PHOTO", file=stream)
+
+    def write_row(finding: str, sure: str, percent: str, severity_class: str, photo: str | None) -> None:
+        measured = f"{percent:>8}  {severity_class:>5}  " if severity else ""
+        print(printable(f"{finding:<{width}}  {sure:>4}  {measured}{photo}"), file=stream)
 
     def write(result: "Diagnosis") -> None:
-        # Rounded down, and never 100%: no model is certain.
-        sure = "" if result.confidence is None else f"{min(99, int(100 * result.confidence))}%"
-        print(printable(f"{result.label or result.status:<{width}}  {sure:>4}  {result.path}"), file=stream)
-        if result.reason:
-            print(printable(f"  {result.reason}"), file=stream)
+        write_row(
+            result.label or result.status,
+            "" if result.confidence is None else as_percent(result.confidence),
+            "-" if result.severity_percent is None else severity_text(result.severity_percent),
+            "-" if result.severity_class is None else str(result.severity_class),
+            result.path,
+        )
+        notes = [f"Also {other.label}, {as_percent(other.score)} sure." for other in result.conditions[1:]]
+        # Where there is no diagnosis, its reason mostly explains the missing severity too.
+        explained = result.status == "error" or result.severity_reason_code == result.reason_code
+        for note in filter(None, [*notes, result.reason, None if explained else result.severity_reason]):
+            print(printable(f"  {note}"), file=stream)
 
+    write_row("FINDING", "SURE", "SEVERITY", "CLASS", "PHOTO")
     return write

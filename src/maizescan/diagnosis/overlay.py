@@ -1,5 +1,6 @@
 """Draw the picture by which a person checks a severity and each condition."""
 
+from contextlib import suppress
 from math import ceil, sqrt
 from typing import NamedTuple
 
@@ -9,16 +10,17 @@ from PIL import Image, ImageDraw, ImageFont
 
 from maizescan.diagnosis.heatmap import with_heat
 from maizescan.diagnosis.model_file import Evidence
-from maizescan.diagnosis.result import Condition, Diagnosis, as_percent
+from maizescan.diagnosis.result import Condition, Diagnosis, as_percent, severity_text
 from maizescan.diagnosis.severity_file import BACKGROUND, LESION
 from maizescan.photos.decode import Pixels
 
 PANEL_SIDE = 640
-NARROWEST_CELL = 400  # room for a title under which the photo is a thin strip
+NARROWEST_CELL = 400  # room for the caption above a thin strip of a photo
 MARGIN = 12
 LINE_WIDTH = 2
 HEADLINE_SIZE, TEXT_SIZE = 28, 20
 LINE_SPACING = 1.35
+SYSTEM_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")  # Linux, macOS, Windows
 
 # No leaf, soil or lesion has these colours, and they differ in lightness for those who confuse hues.
 LEAF_COLOUR, LESION_COLOUR = "#00e5ff", "#ff00c8"
@@ -54,7 +56,7 @@ def _caption(result: Diagnosis) -> list[tuple[str, int]]:
         severity = f"Severity not measured. {result.severity_reason}"
     else:
         severity = (
-            f"Lesions cover {result.severity_percent:.1f}% of the visible leaf "
+            f"Lesions cover {severity_text(result.severity_percent)} of the visible leaf "
             f"(Horsfall-Barratt class {result.severity_class})."
         )
     doubt = [(result.reason, TEXT_SIZE)] if result.reason else []
@@ -102,10 +104,24 @@ def _condition_panel(photo: Image.Image, condition: Condition, grid: NDArray[np.
     return Panel([(f"{_in_words(condition.label)}: evidence, {as_percent(condition.score)} sure", INK)], picture)
 
 
+def _font(text: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own font has only ASCII, and a user's class names may be in any alphabet."""
+    for name in () if text.isascii() else SYSTEM_FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)
+
+
+def _length(text: str, size: int) -> int:
+    return ceil(_font(text, size).getlength(text))
+
+
 def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
     photo = panels[0].picture
+    longest_title = max(sum(_length(words, TEXT_SIZE) for words, _ in panel.title) for panel in panels)
     title_height = round(TEXT_SIZE * LINE_SPACING)
-    cell_width, cell_height = max(photo.width, NARROWEST_CELL) + MARGIN, title_height + photo.height + MARGIN
+    cell_width = max(photo.width, longest_title, NARROWEST_CELL) + MARGIN
+    cell_height = title_height + photo.height + MARGIN
     # Near to square, without a last row that is mostly empty.
     columns = min(
         range(1, len(panels) + 1),
@@ -119,24 +135,22 @@ def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
     draw = ImageDraw.Draw(sheet)
     top = MARGIN
     for line, size in lines:
-        draw.text((MARGIN, top), line, INK, ImageFont.load_default(size))
+        draw.text((MARGIN, top), line, INK, _font(line, size))
         top += round(size * LINE_SPACING)
-    font = ImageFont.load_default(TEXT_SIZE)
     for position, panel in enumerate(panels):
         row, column = divmod(position, columns)
         left, top = MARGIN + column * cell_width, caption_height + row * cell_height
         sheet.paste(panel.picture, (left, top + title_height))
         for words, colour in panel.title:
-            draw.text((left, top), words, colour, font)
-            left += round(font.getlength(words))
+            draw.text((left, top), words, colour, _font(words, TEXT_SIZE))
+            left += _length(words, TEXT_SIZE)
     return sheet
 
 
 def _wrapped(text: str, size: int, width: int) -> list[str]:
-    font = ImageFont.load_default(size)
     lines: list[str] = []
     for word in text.split():
-        if lines and font.getlength(f"{lines[-1]} {word}") <= width:
+        if lines and _length(f"{lines[-1]} {word}", size) <= width:
             lines[-1] += f" {word}"
         else:
             lines.append(word)

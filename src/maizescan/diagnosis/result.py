@@ -24,7 +24,7 @@ SEVERITY_REASONS = {
     "unreadable": "The photo could not be read.",
     "too_dark": "The photo is too dark to tell lesion from leaf.",
     "no_detail": "The photo shows nothing to measure.",
-    "not_maize": "Severity is measured only on maize leaves.",
+    "not_maize": "Only a maize leaf can be measured.",
     "not_validated": "Lesion area is not a validated measure of this kind of damage.",
     "no_leaf": "No leaf was found to measure. Fill the frame with one leaf.",
 }
@@ -43,6 +43,10 @@ def ranked(probabilities: dict[str, float]) -> list[str]:
 def as_percent(chance: float) -> str:
     """Rounded down, and never 100%: no model is certain."""
     return f"{min(99, int(100 * chance))}%"
+
+
+def severity_text(percent: float) -> str:
+    return "<0.1%" if 0 < percent < 0.1 else f"{percent:.1f}%"
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,13 +11,14 @@ from maizescan.diagnosis.model_file import Evidence
 from maizescan.diagnosis.pictures import DataUrls, PictureFolder
 from maizescan.diagnosis.result import DATA_URL, SEVERITY_REASONS, Destination, Diagnosis
 from maizescan.diagnosis.severity_file import Measurement, SeverityModel
-from maizescan.photos.decode import Photo, Pixels, Views, fitted, load_views
+from maizescan.photos.decode import Photo, Pixels, Views, fitted, load_square, load_views
 from maizescan.photos.formats import MASK_ENDING, OVERLAY_ENDING
 
-DECIMALS = 2
+DECIMALS = 4  # enough that one pixel of lesion, which is class 1, does not read as 0
 MASK_SIDE = 1024  # at most; a larger one would be slower to write and hold nothing more
 PREVIEW_SIDE = 720
 JPEG_QUALITY = 88
+MOST_ENLARGEMENT = 1.5  # of a JPEG that was decoded for the classifier
 
 
 class Measured(NamedTuple):
@@ -38,8 +39,12 @@ class SeverityJob:
         self.draws_overlays = overlays is not None
 
     def load(self, photo: Photo, classifier_side: int) -> Views:
-        sides = [classifier_side, self._model.input_side]
-        return load_views(photo, sides, PREVIEW_SIDE if self.draws_overlays else None)
+        side, preview_side = self._model.input_side, PREVIEW_SIDE if self.draws_overlays else None
+        if side <= MOST_ENLARGEMENT * classifier_side:
+            return load_views(photo, [classifier_side, side], preview_side)
+        # The scale that suits so small a classifier would blur the lesions, so this is worth a second decoding.
+        views = load_views(photo, [side], preview_side)
+        return views._replace(squares=[load_square(photo, classifier_side), *views.squares])
 
     def measure(self, result: Diagnosis, views: Views | None, evidence: Evidence) -> Measured:
         """The slow part, which may run on any thread. A photo that could not be read has no `views`."""

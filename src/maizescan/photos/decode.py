@@ -20,6 +20,7 @@ from maizescan.photos.formats import RAW_SUFFIXES, SIGNATURE_BYTES, format_of
 Pixels: TypeAlias = NDArray[np.uint8]
 Photo: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Pixels
 
+REDUCING_GAP = 2  # averaging blocks of pixels stops at this many times the wanted size
 MAX_PIXELS = 210_000_000
 _BUDGET = PixelBudget(100_000_000)
 
@@ -188,7 +189,20 @@ def _as_rgb(image: Image.Image, sizes: Sequence[tuple[int, int]]) -> list[Image.
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     if image.mode != mode:
         image = image.convert(mode)
-    return [_opaque(image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)) for size in sizes]
+    return [_opaque(small) for small in _resized(image, sizes)]
+
+
+def _resized(image: Image.Image, sizes: Sequence[tuple[int, int]]) -> list[Image.Image]:
+    """Pillow's two-step resize. Its first step, the slow pass over every pixel, serves each size that it can."""
+    across, down = (max(1, whole // (REDUCING_GAP * part)) for whole, part in zip(image.size, sizes[0], strict=True))
+    # With transparency, Pillow keeps the colours premultiplied between the steps.
+    shared = image.reduce((across, down)) if across * down > 1 and image.mode != "RGBA" else None
+    return [
+        shared.resize(size, Image.Resampling.BILINEAR, (0, 0, image.width / across, image.height / down))
+        if shared and size[0] <= shared.width and size[1] <= shared.height
+        else image.resize(size, Image.Resampling.BILINEAR, reducing_gap=REDUCING_GAP)
+        for size in sizes
+    ]
 
 
 def _opaque(small: Image.Image) -> Image.Image:
