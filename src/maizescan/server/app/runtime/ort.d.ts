@@ -1,0 +1,2 @@
+// `maizescan app build` puts onnxruntime-web here.
+export * from "onnxruntime-common";

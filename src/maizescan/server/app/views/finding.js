@@ -1,0 +1,92 @@
+// What was found on a plant, and what to do about it.
+
+import { site } from "../settings.js";
+import { certainty, inWords, language, nameOf, noteOn, t } from "../text.js";
+import { html } from "../vendor/lit-html.js";
+import { icon } from "./icons.js";
+import { badge, bar, element, list, toneOf } from "./parts.js";
+
+/** @type {Record<string, TextKey>} */
+const RETAKE_HINTS = {
+  too_dark: "tooDark",
+  no_detail: "noDetail",
+  blurred: "blurred",
+  too_far: "tooFar",
+  not_maize: "fillTheFrame",
+};
+
+/** @param {Diagnosis} photo one with no diagnosis */
+export function retakeHint({ reason_code }) {
+  return t(RETAKE_HINTS[reason_code ?? ""] ?? "lowConfidence");
+}
+
+/** @param {Plant} plant */
+export function findingCard({ photos, correction, found, counted }) {
+  const { status, confidence, suspected } = counted;
+  const hints = photos.flatMap(({ result }) => (result.status === "diagnosed" ? [] : [retakeHint(result)]));
+  const lines = [
+    correction !== null && t("corrected", { finding: inWords(found) }),
+    suspected.length > 0 &&
+      t(status === "diagnosed" ? "alsoSigns" : "signs", { names: suspected.map(nameOf).join(", ") }),
+    status !== "diagnosed" && (hints.at(-1) ?? t("leavesDisagree")),
+  ];
+  return html`
+    <section id="finding" class="card finding ${toneOf(counted)}" tabindex="-1" aria-labelledby="finding-name">
+      <div class="headline">
+        ${badge(counted)}
+        <div>
+          <h2 id="finding-name">${inWords(counted)}</h2>
+          ${photos.length > 1 ? html`<p>${t("fromLeaves", { count: photos.length })}</p>` : ""}
+        </div>
+      </div>
+      ${lines.map((line) => (line ? html`<p>${line}</p>` : ""))}
+      ${
+        confidence === null
+          ? ""
+          : html`<p class="gauge"><span>${t("howSure")}</span> <b>${certainty(confidence)}</b>${bar(confidence)}</p>`
+      }
+      ${noteOn(counted.label ?? "") && linkToAdvice()}
+    </section>`;
+}
+
+/** On a phone, the advice is out of sight below the photo. */
+function linkToAdvice() {
+  const jump = () => {
+    element(".note").scrollIntoView();
+    element(".note").focus({ preventScroll: true });
+  };
+  const { what_to_do } = site.languages[language].headings;
+  return html`<button type="button" class="jump" @click=${jump}>${what_to_do}${icon("down")}</button>`;
+}
+
+/** @param {PlantFinding} finding */
+export function advice({ status, label, conditions }) {
+  if (status !== "diagnosed") {
+    return html`
+      <section class="card">
+        <h2>${t("betterPhoto")}</h2>
+        <ul class="ticks">${list([t("tipFrame"), t("tipLight"), t("tipStill"), t("tipSeveral")])}</ul>
+        <p>${t("stillUnsure")}</p>
+      </section>`;
+  }
+  const notes = (conditions.length ? conditions : [label ?? ""]).flatMap((name) => noteOn(name) ?? []);
+  return html`${notes.map(noteCard)}<p class="small">${notes[0]?.caveat ?? t("noNote")}</p>`;
+}
+
+/** @param {Note} note */
+function noteCard(note) {
+  const { headings } = site.languages[language];
+  const reading = note.further_reading.join(", ");
+  return html`
+    <section class="card note" tabindex="-1">
+      <h2>${note.name}</h2>
+      ${note.cause && html`<p class="small"><i>${note.cause}</i></p>`}
+      <h3>${headings.look_for}</h3>
+      <p>${note.look_for}</p>
+      <h3>${headings.what_to_do}</h3>
+      <ol>${list(note.what_to_do)}</ol>
+      <h3>${headings.look_alikes}</h3>
+      <p>${note.look_alikes}</p>
+      ${reading && html`<h3>${headings.further_reading}</h3><p>${reading}</p>`}
+    </section>`;
+}

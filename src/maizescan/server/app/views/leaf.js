@@ -1,0 +1,134 @@
+// A plant's photos, and one of them large: with its marks, its own finding and its severity.
+
+import { model } from "../settings.js";
+import { show, state } from "../state.js";
+import { deletePhotos, picturesOf } from "../store.js";
+import { certainty, inWords, nameOf, percent, t } from "../text.js";
+import { html, svg } from "../vendor/lit-html.js";
+import { confirmDeleting } from "./dialog.js";
+import { retakeHint } from "./finding.js";
+import { icon } from "./icons.js";
+import { badge, bar, button } from "./parts.js";
+
+/**
+ * The addresses of the pictures of the last plant shown, by record.
+ * @type {Map<string, string[]>}
+ */
+const addresses = new Map();
+
+/**
+ * @param {PhotoRecord[]} photos
+ * @param {PhotoRecord} shown
+ */
+export async function leafCard(photos, shown) {
+  await loadPictures(photos);
+  const { result, position } = shown;
+  const [photo, overlay] = addresses.get(shown.id) ?? [];
+  const boxes = result.conditions.filter(({ box }) => box);
+  const marks = html`
+    ${overlay && html`<img class="marks" src=${overlay} alt="">`}
+    <svg class="marks" aria-hidden="true">${boxes.map((condition) => outline(condition, boxes.length > 1))}</svg>`;
+  const remove = async () => {
+    if (!(await confirmDeleting(t("deletePhotoQuestion"), t("cannotUndo")))) return;
+    await deletePhotos([shown]);
+    show({ focus: "h1" });
+  };
+  return html`
+    <section class="card leaf">
+      ${photos.length > 1 ? thumbnails(photos, shown) : ""}
+      ${photos.length > 1 ? ownFinding(result, photos.indexOf(shown) + 1) : ""}
+      ${severity(result)}
+      <div class="stage">
+        <div class="photo"><img src=${photo} alt=${t("photoOfLeaf")}>${state.showsMarks ? marks : ""}</div>
+      </div>
+      ${overlay || boxes.length ? marksSwitch(Boolean(overlay), boxes.length > 0) : ""}
+      <div class="spread">
+        <div class="small">
+          <p>${shown.fileName}</p>
+          ${position && html`<p class="signed">${icon("place")}${t("positionSaved", { metres: Math.ceil(position.accuracy) })}</p>`}
+        </div>
+        ${button("remove", t("deletePhoto"), remove, "square")}
+      </div>
+    </section>`;
+}
+
+/** @param {PhotoRecord[]} photos */
+async function loadPictures(photos) {
+  for (const [id, urls] of addresses) {
+    if (photos.some((photo) => photo.id === id)) continue;
+    urls.forEach(URL.revokeObjectURL);
+    addresses.delete(id);
+  }
+  for (const { id } of photos) {
+    const pictures = !addresses.has(id) && (await picturesOf(id));
+    if (!pictures) continue;
+    const urls = [URL.createObjectURL(new Blob([pictures.photo], { type: "image/jpeg" }))];
+    if (pictures.overlay) urls.push(URL.createObjectURL(new Blob([pictures.overlay], { type: "image/png" })));
+    addresses.set(id, urls);
+  }
+}
+
+/**
+ * @param {PhotoRecord[]} photos
+ * @param {PhotoRecord} shown
+ */
+function thumbnails(photos, shown) {
+  const buttons = photos.map(
+    ({ id, result }, index) => html`
+      <button
+        type="button"
+        aria-label="${t("leaf", { number: index + 1 })}: ${inWords(result)}"
+        aria-pressed=${id === shown.id}
+        @click=${() => show({ shownPhoto: id })}
+      >
+        <img src=${addresses.get(id)?.[0]} alt="">${badge(result)}
+      </button>`,
+  );
+  return html`<div class="thumbnails">${buttons}</div>`;
+}
+
+/**
+ * @param {Condition} condition
+ * @param {boolean} named
+ */
+function outline({ label, box }, named) {
+  const [left, top, right, bottom] = (box ?? []).map((share) => 100 * share);
+  return svg`
+    <svg x="${left}%" y="${top}%" width="${right - left}%" height="${bottom - top}%">
+      <rect class="dark" width="100%" height="100%" /><rect width="100%" height="100%" />
+      <text x="8" y="20">${named ? nameOf(label) : ""}</text>
+    </svg>`;
+}
+
+/**
+ * @param {Result} result
+ * @param {number} number
+ */
+function ownFinding(result, number) {
+  const detail =
+    result.status === "diagnosed" ? t("thisSure", { share: certainty(result.confidence ?? 0) }) : retakeHint(result);
+  return html`<p aria-live="polite"><b>${t("leaf", { number })}: ${inWords(result)}.</b> ${detail}</p>`;
+}
+
+/** @param {Result} result */
+function severity({ severity_percent, conditions, status }) {
+  if (severity_percent !== null) {
+    const share = severity_percent / 100;
+    return html`<p class="gauge"><span>${t("severity")}</span> <b>${percent(share)}</b>${bar(share)}</p>`;
+  }
+  if (status !== "diagnosed") return ""; // The hint on a better photo has said why.
+  const unmeasured = conditions.some(({ label }) => model.severity.unmeasured_labels.includes(label));
+  return html`<p class="small">${t(unmeasured ? "severityNotValidated" : "severityNoLeaf")}</p>`;
+}
+
+/**
+ * @param {boolean} lesions
+ * @param {boolean} boxes
+ */
+function marksSwitch(lesions, boxes) {
+  return html`
+    <label class="switch">
+      <input type="checkbox" .checked=${state.showsMarks} @change=${() => show({ showsMarks: !state.showsMarks })}>
+      <span>${t("showMarks")}<small>${lesions ? t("legendLesions") : ""} ${boxes ? t("legendBoxes") : ""}</small></span>
+    </label>`;
+}

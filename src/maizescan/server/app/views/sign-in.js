@@ -1,0 +1,32 @@
+// Shown until a server that was started with a token has been given it.
+
+import { Problem } from "../problem.js";
+import { loadModel, remember } from "../settings.js";
+import { show, whileBusy } from "../state.js";
+import { t } from "../text.js";
+import { html } from "../vendor/lit-html.js";
+
+/** @returns {Page} */
+export function signInPage() {
+  const content = html`
+    <form class="card" @submit=${signIn}>
+      <p>${t("tokenNeeded")}</p>
+      <label class="field">
+        ${t("token")}
+        <input name="token" type="password" autocomplete="current-password" required pattern=" *[!-~]+ *">
+      </label>
+      <button class="button primary">${t("signIn")}</button>
+    </form>`;
+  return { title: t("signIn"), content };
+}
+
+/** @param {SubmitEvent & {target: HTMLFormElement}} event */
+function signIn(event) {
+  event.preventDefault();
+  remember("token", String(new FormData(event.target).get("token")).trim());
+  whileBusy("connecting", async () => {
+    const accepted = await loadModel().catch(() => Promise.reject(new Problem("serverUnreachable")));
+    if (!accepted) throw new Problem("wrongToken");
+    show({ focus: "h1" });
+  });
+}

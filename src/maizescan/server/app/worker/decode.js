@@ -1,0 +1,74 @@
+// From a file to an upright picture of about one megapixel, if possible without ever holding all of its pixels.
+
+import { Problem } from "../problem.js";
+
+const KEPT_PIXELS = 1280 * 960;
+
+/** @param {Size & {file: Blob}} photo with its upright size */
+export async function decode(photo) {
+  const scale = Math.min(1, Math.sqrt(KEPT_PIXELS / (photo.width * photo.height)));
+  const [width, height] = [photo.width, photo.height].map((side) => Math.max(1, Math.round(side * scale)));
+  const frame = scale < 1 ? await reducedJpeg(photo.file, { width, height }) : null;
+  const image = frame ?? (await bitmap(photo.file, { width, height }));
+  const context = newContext(
+    Math.min(width, frame?.displayWidth ?? width),
+    Math.min(height, frame?.displayHeight ?? height),
+  );
+  context.fillStyle = "white"; // What shows through a transparent photo, as in Python.
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, 0, 0, context.canvas.width, context.canvas.height);
+  image.close();
+  return context;
+}
+
+/**
+ * @param {number} width
+ * @param {number} height
+ */
+export function newContext(width, height) {
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("The browser gives no canvas.");
+  return context;
+}
+
+/**
+ * A JPEG can be decoded at a fraction of its size, in a fraction of the time and memory. Null where it cannot.
+ * @param {Blob} file
+ * @param {Size} size at most
+ */
+async function reducedJpeg(file, { width, height }) {
+  // Frames that know of no rotation might come out on their side.
+  if (file.type !== "image/jpeg" || !("ImageDecoder" in self && "rotation" in VideoFrame.prototype)) return null;
+  const decoder = new ImageDecoder({
+    data: await file.arrayBuffer(),
+    type: file.type,
+    desiredWidth: width,
+    desiredHeight: height,
+    colorSpaceConversion: "none",
+  });
+  try {
+    return (await decoder.decode()).image;
+  } catch {
+    return null;
+  } finally {
+    decoder.close();
+  }
+}
+
+/**
+ * @param {Blob} file
+ * @param {Size} size
+ */
+async function bitmap(file, { width, height }) {
+  try {
+    return await createImageBitmap(file, {
+      resizeWidth: width,
+      resizeHeight: height,
+      resizeQuality: "high",
+      colorSpaceConversion: "none",
+    });
+  } catch {
+    throw new Problem("unreadable");
+  }
+}

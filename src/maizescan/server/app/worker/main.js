@@ -1,0 +1,61 @@
+// Examines one photo at a time, away from the page: decodes it, has it diagnosed, and makes the pictures to keep.
+
+import { Problem } from "../problem.js";
+import { decode } from "./decode.js";
+import { overlayOf } from "./overlay.js";
+
+const JPEG_QUALITY = 0.9;
+
+let lastJob = Promise.resolve();
+
+self.onmessage = ({ data, ports: [port] }) => {
+  lastJob = lastJob.then(async () => {
+    try {
+      port.postMessage({ examined: await examine(data) });
+    } catch (error) {
+      const { key, values } = Problem.from(error);
+      port.postMessage({ key, values });
+    }
+  });
+};
+
+/**
+ * @param {Job} job
+ * @returns {Promise<Examined | null>}
+ */
+async function examine({ mode, model, token, photo }) {
+  const diagnoseHere = mode === "device" ? await startRuntime(model) : null;
+  if (!photo) return null;
+
+  const context = await decode(photo);
+  const { canvas } = context;
+  // Drawn anew, so it holds nothing of the camera's metadata, such as its position.
+  const copy = await canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
+  /** @type {Answer} */
+  let answer;
+  if (diagnoseHere) {
+    answer = await diagnoseHere(context.getImageData(0, 0, canvas.width, canvas.height));
+  } else {
+    const { diagnoseOnServer } = await import("./on-server.js");
+    // Compressing a small photo a second time would change the very pixels that the model sees.
+    const isSmall = canvas.width === photo.width && photo.file.type === "image/jpeg";
+    answer = await diagnoseOnServer(isSmall ? photo.file : copy, model, token);
+  }
+
+  const { diagnosis, mask } = answer;
+  const measured = mask && diagnosis.severity_percent !== null;
+  return {
+    result: { ...diagnosis, healthy_label: model.healthy_label, not_maize_label: model.not_maize_label },
+    pictures: { photo: await copy.arrayBuffer(), overlay: measured ? await overlayOf(mask) : null },
+  };
+}
+
+/** @param {ModelInfo} model */
+async function startRuntime(model) {
+  try {
+    const { load } = await import("./on-device.js");
+    return await load(model);
+  } catch {
+    throw new Problem("cannotStart");
+  }
+}

@@ -1,0 +1,95 @@
+"""The web app's files, for the server and for a static site. Needs only the base install."""
+
+import base64
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal
+
+from maizescan import __version__
+from maizescan.diagnosis import Model
+from maizescan.diagnosis.notes import all_notes, headings, languages
+from maizescan.server.icon import icon_png
+
+FORMAT_VERSION = 1
+APP_FOLDER = Path(__file__).parent / "app"
+PAGE, SETTINGS, SERVICE_WORKER = "index.html", "site.json", "service-worker.js"
+MODELS_FOLDER = "models"
+
+# Not from `mimetypes`, which on Windows takes whatever the registry says, and browsers refuse mistyped modules.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".txt": "text/plain",
+}
+
+# If a static site was once at the server's address, browsers would show it from their cache for ever.
+RETIRING_SERVICE_WORKER = (
+    b"self.oninstall = () => self.skipWaiting();\nself.onactivate = () => self.registration.unregister();\n"
+)
+
+
+def describe(model: Model) -> dict[str, Any]:
+    severity = model.severity_model
+    return {
+        **asdict(model.info),
+        "input_side": model.input_side,
+        "severity": {**asdict(severity.info), "input_side": severity.input_side},
+    }
+
+
+def served_files() -> dict[str, bytes]:
+    """The app that sends each photo to the API."""
+    return _common_files("server") | {SERVICE_WORKER: RETIRING_SERVICE_WORKER}
+
+
+def static_files(model: Model, runtime: dict[str, bytes]) -> dict[str, bytes]:
+    """The app that runs `model` on the device. `SETTINGS` comes first, and the service worker last."""
+    files = _common_files("device") | runtime
+    description = describe(model)
+    for described, path in ((description, model.path), (description["severity"], model.severity_model.path)):
+        graph = path.read_bytes()
+        # Named by content, so that no cache can pair one model's labels with another's graph.
+        described["file"] = f"{MODELS_FOLDER}/{hashlib.sha256(graph).hexdigest()[:16]}.onnx"
+        files[described["file"]] = graph
+    files["model.json"] = _json(description)
+
+    script = files.pop(SERVICE_WORKER)
+    hashes = {name: integrity(content, "sha256") for name, content in files.items()}
+    return files | {SERVICE_WORKER: b"const FILE_HASHES = %b;\n\n%b" % (_json(hashes), script)}
+
+
+def integrity(content: bytes, algorithm: str) -> str:
+    """A hash as browsers and npm write it."""
+    return f"{algorithm}-{base64.b64encode(hashlib.new(algorithm, content).digest()).decode()}"
+
+
+def _common_files(mode: Literal["server", "device"]) -> dict[str, bytes]:
+    settings = {
+        "generator": "maizescan",
+        "format_version": FORMAT_VERSION,
+        "version": __version__,
+        "mode": mode,
+        "languages": {
+            code: {
+                "name": name,
+                "headings": headings(code),
+                "notes": {label: asdict(note) for label, note in all_notes(code).items()},
+            }
+            for code, name in languages().items()
+        },
+    }
+    written = {
+        path.relative_to(APP_FOLDER).as_posix(): path.read_bytes()
+        for path in sorted(APP_FOLDER.rglob("[!.]*"))
+        if path.suffix in MEDIA_TYPES
+    }
+    return {SETTINGS: _json(settings), **written, **{f"icon-{side}.png": icon_png(side) for side in (192, 512)}}
+
+
+def _json(content: object) -> bytes:
+    return json.dumps(content, indent=1).encode()
