@@ -1,0 +1,132 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from maizescan.cli.common import (
+    PATH,
+    SOME_UNREADABLE,
+    comma_list,
+    model_option,
+    needing,
+    severity_model_option,
+    threads_option,
+)
+from maizescan.errors import MaizescanError
+from maizescan.progress import say
+
+if TYPE_CHECKING:
+    from maizescan.survey import Survey
+
+MOST_LINES = 20
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=PATH, metavar="PHOTOS|SHEET...")
+@click.option("--output", type=PATH, metavar="DIR", required=True, help="Write report.html and the tables here.")
+@click.option("--pattern", metavar="PATTERN", help="What the paths in a folder say, such as '{date}/{plot}/*'.")
+@click.option("--field-book", type=PATH, metavar="FILE", help="A sheet of each plot's block, variety and field.")
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+    help="How to read a date such as 03/06/2026.",
+)
+@click.option(
+    "--visit-days", type=click.IntRange(1), default=1, metavar="N", help="A visit to a field may take this many days."
+)
+@click.option(
+    "--threshold",
+    "thresholds",
+    multiple=True,
+    metavar="[CONDITION=]PERCENT",
+    help="The incidence at which you would act; repeat it for each condition.",
+)
+@click.option("--other-conditions", default="", metavar="A,B", help="Corrections may name these too.")
+@click.option("--title", default="Field survey", help="The report's heading.")
+@model_option
+@severity_model_option
+@click.option("--severity/--no-severity", default=True, help="Measure the share of each leaf that lesions cover.")
+@threads_option
+def survey(
+    inputs: tuple[Path, ...],
+    output: Path,
+    pattern: str | None,
+    field_book: Path | None,
+    date_order: str | None,
+    visit_days: int,
+    thresholds: tuple[str, ...],
+    other_conditions: str,
+    title: str,
+    model: Path | None,
+    severity_model: Path | None,
+    severity: bool,
+    threads: int | None,
+) -> None:
+    """Report how much of which disease is in each field, plot and variety.
+
+    An input is a folder of photos whose subfolders are fields, a CSV or Excel sheet with a `photo` column, or a zip
+    from the phone app. Run it again after adding photos, or after typing corrections into photos.csv.
+    """
+    with needing("report"):
+        from maizescan.diagnosis import Model
+        from maizescan.survey import run_survey
+
+        finished = run_survey(  # Within `needing`, since a workbook's reader is imported only when one is met.
+            inputs,
+            output,
+            model=Model(model, severity_model=severity_model),
+            pattern=pattern,
+            field_book=field_book,
+            date_order=date_order,
+            visit_days=visit_days,
+            thresholds=_thresholds(thresholds),
+            other_conditions=comma_list(other_conditions),
+            severity=severity,
+            title=title,
+            threads=threads,
+        )
+    _print_summary(finished, output)
+    if finished.unreadable:
+        raise SystemExit(SOME_UNREADABLE)
+
+
+def _thresholds(options: tuple[str, ...]) -> float | dict[str, float]:
+    percents = {}
+    for option in options:
+        condition, _, number = option.rpartition("=")
+        try:
+            percents[condition.strip()] = float(number.strip().removesuffix("%").replace(",", "."))
+        except ValueError:
+            raise MaizescanError(f"--threshold takes a percent, such as 20 or rust=20, not '{option}'.") from None
+    if "" in percents and len(options) > 1:
+        raise MaizescanError("Give one --threshold for all conditions, or name the condition in each.")
+    return percents.get("", percents)
+
+
+def _print_summary(finished: "Survey", output: Path) -> None:
+    from maizescan.survey.summary import visits_by_field
+    from maizescan.survey.words import counted, percent_text
+    from maizescan.tables.show import print_table
+
+    rows: list[list[object]] = []
+    for *_, visit in visits_by_field(finished):
+        where = [visit.field, visit.date, len(visit.plants)]
+        for row in visit.found:
+            figures = [percent_text(row.tally.percent or 0), f"{row.low:.0f}-{row.high:.0f}%"]
+            rows.append([*where, row.tally.unsure, row.condition, row.tally.affected, *figures])
+        if not visit.found:
+            rows.append([*where, visit.main_findings[None], "none found", None, None, None])
+    header = ["field", "latest", "plants", "unsure", "condition", "affected", "percent", "95% range"]
+    print_table("", header, rows)
+
+    for photo in finished.unreadable[:MOST_LINES]:
+        each = photo.observation
+        say(f"Not read: {each.name}{f' ({each.origin})' if each.line else ''}. {photo.by_model.reason}")
+    for notice in finished.notices:
+        say(notice)
+    read = len(finished.photos) - len(finished.unreadable)
+    say(
+        f"{counted(len(finished.photos), 'photo')}: {finished.newly_diagnosed} diagnosed now, "
+        f"{read - finished.newly_diagnosed} before, {len(finished.unreadable)} not read; "
+        f"{len(finished.needing_a_look)} to check. Wrote {output / 'report.html'} and the tables beside it."
+    )

@@ -1,0 +1,174 @@
+"""The survey as tables and map points. docs/survey-reference.md describes each column."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from maizescan.datasets.manifest import write_manifest
+from maizescan.datasets.sample import Sample
+from maizescan.files import write_text
+from maizescan.survey import output
+from maizescan.survey.corrections import UNSURE, Typed
+from maizescan.survey.incidence import Tally
+from maizescan.survey.observation import NAMES, FieldId, PlotId
+from maizescan.survey.plants import Plant
+from maizescan.survey.plots import MEASURES
+from maizescan.survey.result import Survey
+from maizescan.tables.write import write_csv
+
+Row = dict[str, Any]
+
+_TALLY = [each.name for each in fields(Tally)]
+_PLANT_NAMES = [name for name in NAMES if name != "leaf"]
+_POSITION = ("latitude", "longitude")
+
+PHOTO_COLUMNS = [
+    *("photo", "correction", "needs_look", "status", "label", "conditions", "severity_percent"),
+    *("model_answer", "model_confidence", "reason", "severity_reason", *NAMES, "date", *_POSITION),
+    *("survey_plant", "photo_id", "input_correction", "model"),
+]
+PLANT_COLUMNS = [
+    *("survey_plant", *_PLANT_NAMES, "date", "status", "label", "conditions", "suspected", "severity_percent"),
+    *("photos", "corrected", *_POSITION),
+]
+INCIDENCE_COLUMNS = [
+    *("field", "date", "condition", "plants", "affected", "unsure", "percent", "low", "high"),
+    *("wilson_low", "wilson_high", "severity", "severity_of_affected", "threshold", "verdict"),
+    *("design_effect", "allows_for_model_error", "farm"),
+]
+PLOT_COLUMNS = [
+    *(*PlotId._fields, "date", "condition", *_TALLY),
+    *(f"{figure}_{measure}" for measure in MEASURES for figure in ("audpc", "audps", "days", "missed_dates")),
+]
+VARIETY_COLUMNS = [
+    *(*FieldId._fields, "variety", "condition", "measure", "first_date", "date", "plots", "mean", "standard_error")
+]
+
+
+def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[Path], None]]:
+    """Each file's name, and what writes it to a path in the output folder."""
+    plant_rows = list(map(_plant_row, survey.plants))
+    tables: dict[str, tuple[Sequence[str], Iterable[Row]]] = {
+        output.PHOTOS: (PHOTO_COLUMNS, _photo_rows(survey)),
+        output.PLANTS: (PLANT_COLUMNS, plant_rows),
+        output.INCIDENCE: (INCIDENCE_COLUMNS, _incidence_rows(survey)),
+        output.PLOTS: (PLOT_COLUMNS, _plot_rows(survey)),
+    }
+    if survey.varieties:
+        tables[output.VARIETIES] = (VARIETY_COLUMNS, _variety_rows(survey))
+    if spare:
+        tables[output.SPARE_CORRECTIONS] = (Typed._fields, map(Typed._asdict, spare))
+    writers: dict[str, Callable[[Path], None]] = {
+        name: partial(write_csv, columns=columns, rows=rows) for name, (columns, rows) in tables.items()
+    }
+    writers[output.POINTS] = partial(_write_points, plant_rows=plant_rows)
+    if samples := list(_training_samples(survey)):
+        writers[output.TRAINING] = partial(write_manifest, samples=samples)
+    return writers
+
+
+def _photo_rows(survey: Survey) -> Iterator[Row]:
+    for plant in survey.plants:
+        for photo in plant.photos:
+            finding, by_model, observation = photo.finding, photo.by_model, photo.observation
+            yield {
+                "photo": photo.link,
+                "correction": "|".join(photo.correction),
+                "needs_look": plant.doubts(photo),
+                "status": finding.status,
+                "label": finding.label,
+                "conditions": "|".join(found.label for found in finding.conditions),
+                "severity_percent": _rounded(finding.severity_percent),
+                "model_answer": by_model.label or by_model.status,
+                "model_confidence": by_model.confidence,
+                "reason": by_model.reason,
+                "severity_reason": finding.severity_reason,
+                **observation.names,
+                "date": observation.date,
+                **dict(zip(_POSITION, observation.position or (), strict=False)),
+                "survey_plant": plant.number,
+                "photo_id": photo.photo_id,
+                "input_correction": "|".join(photo.input_correction),
+                "model": by_model.model,
+            }
+
+
+def _plant_row(plant: Plant) -> Row:
+    finding = plant.finding
+    return {
+        "survey_plant": plant.number,
+        **{name: getattr(plant.first, name) for name in _PLANT_NAMES},
+        "date": plant.first.date and plant.first.date.isoformat(),
+        "status": finding.status,
+        "label": finding.label,
+        "conditions": "|".join(finding.conditions),
+        "suspected": "|".join(finding.suspected),
+        "severity_percent": _rounded(plant.severity(finding.conditions[0])) if finding.conditions else None,
+        "photos": len(plant.photos),
+        "corrected": any(photo.correction for photo in plant.photos),
+        **dict(zip(_POSITION, plant.position or (), strict=False)),
+    }
+
+
+def _incidence_rows(survey: Survey) -> Iterator[Row]:
+    for row in survey.incidence:
+        own = ("date", "condition", "low", "high", "threshold", "verdict", "design_effect", "allows_for_model_error")
+        yield row.field._asdict() | _cells(row.tally, _TALLY) | _cells(row, own)
+
+
+def _plot_rows(survey: Survey) -> Iterator[Row]:
+    """An area is on its plot's last row alone, so that a model fitted to the column counts each plot once."""
+    for course in survey.plots:
+        rows = [
+            course.plot._asdict() | {"date": date, "condition": course.condition} | _cells(tally, _TALLY)
+            for date, tally in course.tallies.items()
+        ]
+        rows[-1]["missed_dates_incidence"] = _dates_cell(course.missed_dates)
+        for measure, area in course.areas.items():
+            figures = _cells(area, ("audpc", "audps", "days")) | {"missed_dates": _dates_cell(area.missed_dates)}
+            rows[-1] |= {f"{figure}_{measure}": value for figure, value in figures.items()}
+        yield from rows
+
+
+def _variety_rows(survey: Survey) -> Iterator[Row]:
+    for mean in survey.varieties:
+        yield (mean.field._asdict() if mean.field else {}) | _cells(mean, VARIETY_COLUMNS[len(FieldId._fields) :])
+
+
+def _training_samples(survey: Survey) -> Iterator[Sample]:
+    for plant in survey.plants:
+        for photo in plant.photos:
+            if photo.observation.path and not photo.is_unreadable and photo.correction not in ((), (UNSURE,)):
+                # Named after a photo, so that it stays apart from the plants of other surveys.
+                group = plant.photos[0].photo_id
+                yield Sample(photo.observation.path, photo.correction, group=group, source="survey", setting="field")
+
+
+def _write_points(path: Path, plant_rows: Iterable[Row]) -> None:
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]},
+            "properties": {column: value for column, value in row.items() if column not in _POSITION},
+        }
+        for row in plant_rows
+        if "latitude" in row
+    ]
+    collection = {"type": "FeatureCollection", "features": features}
+    write_text(path, json.dumps(collection, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _cells(source: object, names: Iterable[str]) -> Row:
+    return {name: _rounded(getattr(source, name)) for name in names}
+
+
+def _rounded(value: object) -> object:
+    return round(value, 3) if isinstance(value, float) else value
+
+
+def _dates_cell(dates: Iterable[datetime.date]) -> str:
+    return "|".join(date.isoformat() for date in dates)

@@ -1,0 +1,101 @@
+"""Settle which of the user's names mean the same field, plot, plant or visit."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from maizescan.errors import MaizescanError, some_of
+from maizescan.survey.observation import NAMES, FieldId, Observation
+from maizescan.tables.read import name_key
+
+# Each numbered thing, and what it is numbered within.
+_NUMBERED = {
+    "block": ("farm", "field"),
+    "plot": ("farm", "field", "block"),
+    "stop": ("farm", "field", "block", "plot", "date", "visit", "source"),
+    "plant": ("farm", "field", "block", "plot", "variety", "date", "visit", "source", "stop"),
+}
+
+
+@lru_cache(maxsize=2**16)
+def number_key(name: str) -> str:
+    """What stays the same when a spreadsheet takes a name for a number: 01, 1 and 1.0 match; 1.1 and 1.10 do not."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0$", "", name_key(name))
+
+
+def spelled_alike(observations: Sequence[Observation]) -> list[Observation]:
+    """`North` and `north` are one field, spelled as it first was."""
+    respellings: dict[str, dict[str, str]] = {}
+    for column in NAMES:
+        first: dict[str, str] = {}
+        for name in dict.fromkeys(map(attrgetter(column), observations)):
+            if name != (usual := first.setdefault(name_key(name), unicodedata.normalize("NFC", name))):
+                respellings.setdefault(column, {})[name] = usual
+
+    def respelled(each: Observation) -> Observation:
+        changes: dict[str, Any] = {
+            column: usual[name] for column, usual in respellings.items() if (name := getattr(each, column)) in usual
+        }
+        return replace(each, **changes) if changes else each
+
+    return list(map(respelled, observations))
+
+
+def refuse_lookalike_numbers(observations: Sequence[Observation], distinct_plots: Collection[str]) -> None:
+    """Plot 01 beside plot 1 may be one plot or two, and either guess could be wrong. A field book settles it."""
+    for column, within in _NUMBERED.items():
+        first: dict[object, Observation] = {}
+        scope = attrgetter(*within)
+        for each in observations:
+            if not (name := getattr(each, column)):
+                continue
+            earlier = first.setdefault((scope(each), number_key(name)), each)
+            other = getattr(earlier, column)
+            if other != name and not (column == "plot" and name in distinct_plots and other in distinct_plots):
+                raise MaizescanError(
+                    f"{each.origin} has {column} '{name}', and {earlier.origin} has '{other}'. "
+                    f"If they are one {column}, spell them alike; if not, rename one."
+                )
+
+
+def with_plots_completed(observations: Sequence[Observation], notices: list[str]) -> list[Observation]:
+    """People write a plot's block and variety on its first row alone."""
+    completed = list(observations)
+    for column, within in {"block": ("farm", "field", "plot"), "variety": ("farm", "field", "block", "plot")}.items():
+        plot_of = attrgetter(*within)
+        given = defaultdict(set)
+        for each in completed:
+            if each.plot and getattr(each, column):
+                given[plot_of(each)].add(getattr(each, column))
+        for index, each in enumerate(completed):
+            if not getattr(each, column) and len(names := given.get(plot_of(each), ())) == 1:
+                completed[index] = replace(each, **dict.fromkeys([column], *names))
+        if column == "variety" and (mixed := [plot[-1] for plot, names in given.items() if len(names) > 1]):
+            notices.append(f"These plots have more than one variety, and count once for each: {some_of(mixed)}.")
+    return completed
+
+
+def in_rounds(observations: Sequence[Observation], visit_days: int) -> list[Observation]:
+    """Date a visit that took several days by its first, in each field."""
+    days: defaultdict[FieldId, set[date]] = defaultdict(set)
+    for each in observations:
+        if each.date:
+            days[each.field_id].add(each.date)
+    starts: dict[tuple[FieldId, date | None], date] = {}
+    for field, visited in days.items():
+        start = min(visited)
+        for day in sorted(visited):
+            if (day - start).days >= visit_days:
+                start = day
+            elif day != start:
+                starts[field, day] = start
+    return [
+        replace(each, date=first) if (first := starts.get((each.field_id, each.date))) else each
+        for each in observations
+    ]

@@ -1,0 +1,40 @@
+"""Gaps in a survey that change what its figures mean."""
+
+from collections.abc import Iterator, Sequence
+
+from maizescan.errors import some_of
+from maizescan.survey.incidence import Incidence
+from maizescan.survey.plants import Plant
+from maizescan.survey.plots import Course
+from maizescan.survey.words import counted, day_text
+
+
+def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Sequence[Course]) -> Iterator[str]:
+    included = [plant.first for plant in plants if plant.is_counted]
+    if unnumbered := sum(not each.plant for each in included):
+        yield f"Each photo without a plant number counts as one plant ({counted(unnumbered, 'photo')})."
+    if 0 < (fieldless := sum(not each.field for each in included)) < len(included):
+        yield f"Plants with no field are shown as an unnamed field ({counted(fieldless, 'plant')})."
+    trials = {each.field_id for each in included if each.plot}
+    if plotless := sum(not each.plot and each.field_id in trials for each in included):
+        yield f"Plants with no plot, in a field that has plots, are shown apart ({counted(plotless, 'plant')})."
+    if undated := sum(not each.date for each in included):
+        yield f"Plants with no date are shown apart, and are in no progress curve ({counted(undated, 'plant')})."
+    if strangers := sum(plant.finding.status == "not_maize" for plant in plants):
+        yield f"Plants with no photo that looks like maize are not counted ({counted(strangers, 'plant')})."
+
+    counted_fields = {each.field_id for each in included}
+    if lost := dict.fromkeys(
+        str(plant.first.field_id) for plant in plants if plant.first.path and plant.first.field_id not in counted_fields
+    ):
+        yield f"No plant could be counted in: {some_of(lost)}."
+    if odd := dict.fromkeys(f"{row.field} ({day_text(row.date)})" for row in incidence if row.unusually_unsure):
+        yield (
+            f"More plants are unsure than the model's own tests would suggest in: {some_of(odd, limit=4)}. "
+            "There, the upper limits count every unsure plant as affected. Checking those photos narrows them."
+        )
+    if gappy := {course.plot for course in courses if course.missed_dates}:
+        yield (
+            f"{counted(len(gappy), 'plot')} missed a date of their field, or had only unsure plants on it. "
+            "If one visit took several days, say so with --visit-days."
+        )

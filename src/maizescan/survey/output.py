@@ -1,0 +1,90 @@
+"""The output folder. Its files change together or not at all, and nothing that a person wrote there is lost."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from maizescan.datasets.sample import fingerprint
+from maizescan.errors import MaizescanError, some_of
+from maizescan.files import replacing, unused_name, write_json
+from maizescan.progress import say
+
+REPORT = "report.html"
+PHOTOS = "photos.csv"
+PLANTS = "plants.csv"
+PLOTS = "plots.csv"
+INCIDENCE = "incidence.csv"
+VARIETIES = "varieties.csv"
+POINTS = "points.geojson"
+TRAINING = "training.csv"
+SPARE_CORRECTIONS = "spare-corrections.csv"
+# In the order in which they are replaced. Windows refuses a file that is open in a spreadsheet: most likely photos.csv.
+FILES = (SPARE_CORRECTIONS, PHOTOS, PLANTS, PLOTS, INCIDENCE, VARIETIES, POINTS, TRAINING, REPORT)
+
+APP_PHOTOS = "app-photos"
+EDITED = "edited"
+STATE = ".maizescan-survey"
+REPORT_MARK = b'<meta name="generator" content="maizescan survey">'
+
+
+def holds_unpacked_photos(folder: Path) -> bool:
+    return folder.name == APP_PHOTOS and _holds_survey(folder.parent)
+
+
+def _holds_survey(folder: Path) -> bool:
+    """Copying a folder often leaves the hidden one behind."""
+    with suppress(OSError), (folder / REPORT).open("rb") as report:
+        if REPORT_MARK in report.read(1000):
+            return True
+    return (folder / STATE).is_dir()
+
+
+class OutputFolder:
+    def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
+        """Refuse a folder in which a survey would destroy something. Nothing is written yet."""
+        self.path = path
+        self.cache_file = path / STATE / "cache.sqlite"
+        self._fingerprints_file = path / STATE / "written.json"
+        if path.exists() and not path.is_dir():
+            raise MaizescanError(f"--output {path} is a file. Name a folder.")
+        present = [name for name in (*FILES, APP_PHOTOS) if (path / name).exists()]
+        for given in filter(Path.exists, inputs):
+            if any(given.samefile(path / name) for name in present):
+                raise MaizescanError(
+                    f"{given} is an input, and a survey in {path} would replace it. Choose another --output. "
+                    f"To apply corrections typed into {PHOTOS}, run the first command again."
+                )
+        if present and not _holds_survey(path):
+            raise MaizescanError(
+                f"--output {path} already has {some_of(present)}, which no survey wrote. Choose another folder."
+            )
+
+    def claim(self) -> None:
+        self.cache_file.parent.mkdir(parents=True, exist_ok=True)
+
+    def publish(self, writers: Mapping[str, Callable[[Path], None]]) -> None:
+        """Write every file aside, and only then put them in place. One with no writer is out of date, and goes."""
+        with ExitStack() as stack:
+            drafts = {
+                name: stack.enter_context(replacing(self.path / name)) for name in reversed(FILES) if name in writers
+            }
+            for name, draft in drafts.items():
+                writers[name](draft)
+            fingerprints = {name: fingerprint(draft) for name, draft in drafts.items()}
+            self._keep_edited_files()
+        for name in set(FILES) - set(writers):
+            (self.path / name).unlink(missing_ok=True)
+        write_json(self._fingerprints_file, fingerprints)
+
+    def _keep_edited_files(self) -> None:
+        written = {}
+        with suppress(OSError, ValueError):
+            written = json.loads(self._fingerprints_file.read_bytes())
+        for name in FILES:
+            file = self.path / name
+            if file.is_file() and fingerprint(file) != written.get(name):
+                (self.path / EDITED).mkdir(exist_ok=True)
+                copy = shutil.copy2(file, unused_name(self.path / EDITED / name))
+                say(f"{name} had been edited. That version is kept as {copy}.")

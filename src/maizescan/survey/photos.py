@@ -1,0 +1,107 @@
+"""Bring together what the input, the camera, the model and a person say about each photo."""
+
+import hashlib
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from maizescan.diagnosis import Diagnosis
+from maizescan.diagnosis.model_file import ModelInfo
+from maizescan.diagnosis.result import SEVERITY_REASONS
+from maizescan.photos.exif import Taken
+from maizescan.survey.cache import Examined
+from maizescan.survey.corrections import Labels, TypedCorrections, corrected
+from maizescan.survey.names import in_rounds
+from maizescan.survey.observation import Observation
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SurveyPhoto:
+    observation: Observation
+    by_model: Diagnosis
+    finding: Diagnosis  # the model's, unless a person corrected it
+    link: str = ""  # its path from the output folder
+    photo_id: str = ""
+    correction: Labels = ()
+    input_correction: Labels = ()
+    is_new: bool = False  # to the cache
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.by_model.status == "error"
+
+
+def diagnosed(
+    observations: Sequence[Observation],
+    input_corrections: Sequence[Labels],
+    output_folder: Path,
+    diagnose: Callable[[dict[str, Path]], dict[str, Examined]],
+    visit_days: int,
+) -> list[SurveyPhoto]:
+    """The photos as the model sees them, with dates and places filled in from EXIF."""
+    links = _links(output_folder, observations)
+    examined = diagnose({link: each.path for link, each in zip(links, observations, strict=True) if each.path})
+    results = [examined[link] if each.path else _no_photo(each) for link, each in zip(links, observations, strict=True)]
+    completed = in_rounds(list(map(_with_exif, observations, results)), visit_days)
+    return [
+        SurveyPhoto(
+            observation=each,
+            by_model=result.diagnosis,
+            finding=result.diagnosis,
+            link=link,
+            photo_id=_photo_id(each, result.size),
+            input_correction=correction,
+            is_new=result.is_new,
+        )
+        for each, link, result, correction in zip(completed, links, results, input_corrections, strict=True)
+    ]
+
+
+def with_correction(
+    photo: SurveyPhoto, typed: TypedCorrections, info: ModelInfo, unmeasured: Collection[str]
+) -> SurveyPhoto:
+    """`unmeasured` are the conditions whose severity is not measured."""
+    labels = typed.of(photo.link, photo.photo_id) or photo.input_correction
+    if not labels:
+        return photo
+    finding = corrected(photo.by_model, labels, info)
+    if finding.severity_percent is not None and any(label in unmeasured for label in labels):
+        reason = SEVERITY_REASONS["not_validated"]
+        finding = replace(finding, severity_percent=None, severity_class=None, severity_reason=reason)
+    return replace(photo, finding=finding, correction=labels)
+
+
+def _links(folder: Path, observations: Sequence[Observation]) -> list[str]:
+    """Relative, so that photos.csv is itself a sheet, and the two folders can move together."""
+    start = folder.resolve()
+
+    @cache
+    def way_to(parent: Path) -> Path:
+        real = parent.resolve() if os.path.isdir(parent) else parent.absolute()  # noqa: PTH112 - never raises
+        return Path(os.path.relpath(real, start)) if real.drive == start.drive else real
+
+    return [(way_to(each.path.parent) / each.path.name).as_posix() if each.path else each.name for each in observations]
+
+
+def _photo_id(observation: Observation, size: int | None) -> str:
+    """It outlasts a move to another folder, and not another photo under the same name."""
+    if observation.record_id:
+        return observation.record_id
+    name = observation.path.name if observation.path else f"{observation.name} {observation.line}"
+    # The letter keeps a spreadsheet from reading it as a number.
+    return "p" + hashlib.sha256(f"{name} {size}".encode(errors="backslashreplace")).hexdigest()[:12]
+
+
+def _with_exif(observation: Observation, examined: Examined) -> Observation:
+    """What the photo's own row or folder says comes first."""
+    day = observation.date or examined.taken.day
+    position = observation.position or examined.taken.position or observation.plot_position
+    if (day, position) == (observation.date, observation.position):
+        return observation
+    return replace(observation, date=day, position=position)
+
+
+def _no_photo(observation: Observation) -> Examined:
+    return Examined(Diagnosis(path=None, status="error", reason=observation.problem, model=""), Taken(), None, False)

@@ -1,0 +1,87 @@
+"""Group the photos into plants, each with one finding."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from maizescan.diagnosis.model_file import ModelInfo
+from maizescan.diagnosis.plant import PlantFinding, combine_photos
+from maizescan.photos.exif import Position
+from maizescan.survey.observation import Observation
+from maizescan.survey.photos import SurveyPhoto
+
+
+@dataclass(frozen=True, slots=True)
+class Plant:
+    number: int  # within the whole survey
+    photos: list[SurveyPhoto]
+    finding: PlantFinding
+
+    @property
+    def first(self) -> Observation:
+        """All its photos agree on the field, plot, date and plant."""
+        return self.photos[0].observation
+
+    @property
+    def position(self) -> Position | None:
+        return next(filter(None, (photo.observation.position for photo in self.photos)), None)
+
+    @property
+    def is_counted(self) -> bool:
+        return self.finding.status in ("diagnosed", "unsure")
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether a person decided it, with no part left to the model."""
+        by_person = (photo.correction or photo.is_unreadable for photo in self.photos)
+        return self.finding.status == "diagnosed" and all(by_person)
+
+    def has(self, condition: str) -> bool:
+        return condition in self.finding.conditions
+
+    def is_unsure_of(self, condition: str) -> bool:
+        return self.finding.status == "unsure" or condition in self.finding.suspected
+
+    def severity(self, condition: str) -> float | None:
+        """The mean over its diagnosed leaves. A leaf's lesions all count toward that leaf's main finding."""
+        if not self.has(condition):
+            return 0.0
+        leaves = [photo.finding for photo in self.photos if photo.finding.status == "diagnosed"]
+        showing = [leaf for leaf in leaves if any(found.label == condition for found in leaf.conditions)]
+        return mean_with_zeros((leaf.severity_percent for leaf in showing if leaf.label == condition), showing, leaves)
+
+    def doubts(self, photo: SurveyPhoto) -> bool:
+        """Whether a person's look at that photo could settle something about this plant."""
+        if photo.correction or photo.is_unreadable:
+            return False
+        if photo.finding.status == "diagnosed":
+            return any(found.label in self.finding.suspected for found in photo.finding.conditions)
+        return self.finding.status != "diagnosed" or (photo.finding.status == "unsure" and bool(self.finding.suspected))
+
+
+def mean_with_zeros(
+    measures: Iterable[float | None], sick: Collection[object], everything: Collection[object]
+) -> float | None:
+    """The mean over `everything`, of which only `sick` are not zero.
+
+    The sick that could not be measured count as the mean of the others: leaving them out would keep every zero and
+    drop only what is not.
+    """
+    if not sick:
+        return 0.0 if everything else None
+    measured = [measure for measure in measures if measure is not None]
+    return fmean(measured) * len(sick) / len(everything) if measured else None
+
+
+def group_plants(photos: Sequence[SurveyPhoto], info: ModelInfo) -> list[Plant]:
+    """A photo with no plant number is a plant of its own. Plant 1 of two visits, or of two sheets, is two plants."""
+    groups = defaultdict(list)
+    for index, photo in enumerate(photos):
+        each = photo.observation
+        key = (each.plot_id, each.date, each.visit or each.source, each.stop, each.plant) if each.plant else index
+        groups[key].append(photo)
+    return [
+        Plant(number, group, combine_photos([photo.finding for photo in group], info))
+        for number, group in enumerate(groups.values(), 1)
+    ]

@@ -1,0 +1,44 @@
+"""A finished survey."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from maizescan.diagnosis.model_file import ModelInfo
+from maizescan.survey.incidence import Incidence
+from maizescan.survey.model_error import ModelError
+from maizescan.survey.photos import SurveyPhoto
+from maizescan.survey.plants import Plant
+from maizescan.survey.plots import Course
+from maizescan.survey.varieties import VarietyMean
+
+
+@dataclass(frozen=True, repr=False)
+class Survey:
+    photos: list[SurveyPhoto]
+    plants: list[Plant]
+    incidence: list[Incidence]
+    plots: list[Course]
+    varieties: list[VarietyMean]
+    notices: list[str]  # what a reader should know about the input
+    info: ModelInfo  # its labels include the user's other conditions
+    error: ModelError
+    severity_model: str | None
+
+    @property
+    def newly_diagnosed(self) -> int:
+        """How many photos this run did not find in the cache."""
+        return len({photo.link for photo in self.photos if photo.is_new and not photo.is_unreadable})
+
+    @property
+    def unreadable(self) -> list[SurveyPhoto]:
+        return [photo for photo in self.photos if photo.is_unreadable]
+
+    @property
+    def needing_a_look(self) -> list[SurveyPhoto]:
+        return [photo for plant in self.plants for photo in plant.photos if plant.doubts(photo)]
+
+    @property
+    def conditions_found(self) -> list[str]:
+        """Those on most plants first."""
+        counts = Counter(condition for plant in self.plants for condition in plant.finding.conditions)
+        return [condition for condition, _ in counts.most_common()]
