@@ -7,14 +7,14 @@ import warnings
 import click
 
 from maizescan import __version__
-from maizescan.cli import benchmark, dataset, diagnose, evaluate, explain, export, train
+from maizescan.cli import benchmark, dataset, diagnose, evaluate, explain, export, notes, serve, survey, train, webapp
 from maizescan.cli.common import CleanlyEndingGroup
 
 
 @click.group(
     cls=CleanlyEndingGroup,
     commands=[
-        *(diagnose.diagnose, explain.explain),
+        *(diagnose.diagnose, notes.notes, explain.explain, survey.survey, serve.serve, webapp.app),
         *(dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100},
