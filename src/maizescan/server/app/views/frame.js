@@ -66,5 +66,8 @@ function languageMenu() {
   const options = Object.entries(site.languages).map(
     ([code, { name }]) => html`<option value=${code} lang=${code} .selected=${code === language}>${name}</option>`,
   );
-  return html`<select id="language" aria-label=${t("language")} @change=${choose}>${options}</select>`;
+  return html`
+    <span class="language">
+      <select id="language" aria-label=${t("language")} @change=${choose}>${options}</select>${icon("down")}
+    </span>`;
 }

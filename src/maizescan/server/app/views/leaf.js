@@ -27,7 +27,7 @@ export async function leafCard(photos, shown) {
   const boxes = result.conditions.filter(({ box }) => box);
   const marks = html`
     ${overlay && html`<img class="marks" src=${overlay} alt="">`}
-    <svg class="marks" aria-hidden="true">${boxes.map((condition) => outline(condition, boxes.length > 1))}</svg>`;
+    <svg class="marks" aria-hidden="true">${boxes.map(outline)}</svg>`;
   const remove = async () => {
     if (!(await confirmDeleting(t("deletePhotoQuestion"), t("cannotUndo")))) return;
     await deletePhotos([shown]);
@@ -41,7 +41,7 @@ export async function leafCard(photos, shown) {
       <div class="stage">
         <div class="photo"><img src=${photo} alt=${t("photoOfLeaf")}>${state.showsMarks ? marks : ""}</div>
       </div>
-      ${overlay || boxes.length ? marksSwitch(Boolean(overlay), boxes.length > 0) : ""}
+      ${overlay || boxes.length ? marksSwitch(Boolean(overlay), boxes) : ""}
       <div class="spread">
         <div class="small">
           <p>${shown.fileName}</p>
@@ -88,15 +88,17 @@ function thumbnails(photos, shown) {
 }
 
 /**
+ * Several boxes are numbered, each at another height, since they may share a corner.
  * @param {Condition} condition
- * @param {boolean} named
+ * @param {number} index
+ * @param {Condition[]} all
  */
-function outline({ label, box }, named) {
+function outline({ box }, index, all) {
   const [left, top, right, bottom] = (box ?? []).map((share) => 100 * share);
   return svg`
     <svg x="${left}%" y="${top}%" width="${right - left}%" height="${bottom - top}%">
       <rect class="dark" width="100%" height="100%" /><rect width="100%" height="100%" />
-      <text x="8" y="20">${named ? nameOf(label) : ""}</text>
+      <text x="8" y=${22 + 20 * index}>${all.length > 1 ? index + 1 : ""}</text>
     </svg>`;
 }
 
@@ -123,12 +125,17 @@ function severity({ severity_percent, conditions, status }) {
 
 /**
  * @param {boolean} lesions
- * @param {boolean} boxes
+ * @param {Condition[]} boxes
  */
 function marksSwitch(lesions, boxes) {
+  const legend = [
+    lesions && t("legendLesions"),
+    boxes.length > 0 && t("legendBoxes"),
+    boxes.length > 1 && boxes.map(({ label }, index) => `${index + 1}\u00a0${nameOf(label)}`).join(" · "),
+  ];
   return html`
     <label class="switch">
       <input type="checkbox" .checked=${state.showsMarks} @change=${() => show({ showsMarks: !state.showsMarks })}>
-      <span>${t("showMarks")}<small>${lesions ? t("legendLesions") : ""} ${boxes ? t("legendBoxes") : ""}</small></span>
+      <span>${t("showMarks")}${legend.map((line) => (line ? html`<small>${line}</small>` : ""))}</span>
     </label>`;
 }
