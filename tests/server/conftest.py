@@ -1,0 +1,69 @@
+import os
+import shutil
+
+import pytest
+import stand_ins
+from playwright.sync_api import expect, sync_playwright
+from server.phone import Phone
+
+from maizescan import Model
+from maizescan.server import build, runtime
+
+expect.set_options(timeout=30_000)  # A limit for a broken test, not a measure of speed.
+
+
+def skip_without(found, what):
+    if not found:
+        (pytest.fail if "MAIZESCAN_CHROMIUM" in os.environ else pytest.skip)(f"needs {what}")
+    return found
+
+
+@pytest.fixture(scope="session")
+def runtime_files():
+    skip_without(shutil.which("npm"), "npm")
+    return runtime.runtime_files()
+
+
+@pytest.fixture(scope="session")
+def severity_file(tmp_path_factory):
+    return stand_ins.severity_file(tmp_path_factory.mktemp("severity") / "severity.onnx")
+
+
+@pytest.fixture
+def publish(tmp_path, runtime_files, severity_file, monkeypatch):
+    """Builds a site with a stand-in that gives every photo one answer, and returns that model."""
+    monkeypatch.setattr(build, "runtime_files", lambda: runtime_files)
+
+    def publish(*answer, under="maize/app", **options):
+        classifier = stand_ins.classifier_file(tmp_path / "model.onnx", *answer, **options)
+        model = Model(classifier, severity_model=severity_file)
+        build.build_site(tmp_path / "www" / under, model)
+        return model
+
+    return publish
+
+
+# Not for the whole session: while Playwright runs, no other test could start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ["MAIZESCAN_CHROMIUM"]] if "MAIZESCAN_CHROMIUM" in os.environ else ["chromium", "google-chrome"]
+    program = skip_without(next(filter(None, map(shutil.which, names)), None), "Chromium (set MAIZESCAN_CHROMIUM)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--host-resolver-rules=MAP laptop.test 127.0.0.1"]
+        )
+
+
+@pytest.fixture
+def new_phone(browser):
+    """Opens an address on a phone with empty storage. No page may throw, or ask for anything from another site."""
+    phones = []
+
+    def new_phone(url, **options):
+        phones.append(Phone(browser, url, **options))
+        return phones[-1]
+
+    yield new_phone
+    for phone in phones:
+        phone.context.close()
+        assert phone.faults == []
