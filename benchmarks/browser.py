@@ -1,0 +1,195 @@
+"""The app in Chromium: how often it agrees with Python, how long a photo takes, and the size of its download.
+
+    python benchmarks/browser.py agreement CORPUS [--mode server]
+    python benchmarks/browser.py speed CORPUS [--mode server]
+
+Needs the `test` extra, npm, Chromium (on the PATH, or named by MAIZESCAN_CHROMIUM), and for speed an idle machine.
+"""
+
+import argparse
+import csv
+import gzip
+import os
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PIL import ExifTags, Image, ImageChops
+from playwright.sync_api import sync_playwright
+
+from maizescan import Model
+from maizescan.parallel import ordered_map
+from maizescan.server.build import build_site
+
+sys.path.extend(str(Path(__file__).parent.parent / folder) for folder in ("tests", "tests/server"))
+from hosting import serving, static_host
+
+# How to store an upright picture so that each EXIF orientation turns it back.
+STORED_AS = {6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270, 3: Image.Transpose.ROTATE_180}
+
+EXAMINE_ALL = """async (input) => {
+    const { examine } = await import("./examine.js");
+    return Promise.all([...input.files].map(async (file) => (await examine(file)).result));
+}"""
+
+# From the file's arrival until the finding is stored, and painted with its photo and overlay.
+START_THE_CLOCK = """() => {
+    window.took = new Promise((done) => {
+        let started;
+        addEventListener("change", () => (started = performance.now()), { capture: true, once: true });
+        new MutationObserver(async (_, observer) => {
+            if (!document.querySelector("#finding")) return;
+            observer.disconnect();
+            await Promise.all([...document.querySelectorAll(".photo img")].map((image) => image.decode()));
+            requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
+        }).observe(document.body, { childList: true, subtree: true });
+    });
+}"""
+
+
+def as_from_a_camera(photos, folder):
+    """The corpus has no large maize photos: enlarge to 12 MP, add a sensor's grain, and store each on its side."""
+    noise = np.random.default_rng(0).integers(0, 13, (4000, 3000), dtype=np.uint8)
+    grain = Image.fromarray(noise).convert("RGB")
+
+    def enlarge(numbered):
+        number, photo = numbered
+        orientation = list(STORED_AS)[number % len(STORED_AS)]
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        with Image.open(photo) as small:
+            large = ImageChops.add(small.convert("RGB").resize(grain.size, Image.Resampling.BILINEAR), grain, offset=-6)
+        large.transpose(STORED_AS[orientation]).save(folder / f"{number}.jpg", quality=90, exif=exif)
+        return folder / f"{number}.jpg"
+
+    return list(ordered_map(enlarge, enumerate(photos)))
+
+
+@contextmanager
+def open_app(model, mode, folder):
+    with ExitStack() as stack:
+        if mode == "server":
+            host = stack.enter_context(serving("--model", model.path, "--severity-model", model.severity_model.path))
+        else:
+            build_site(folder / "site", model)
+            host = stack.enter_context(static_host(folder / "site"))
+        program = os.environ.get("MAIZESCAN_CHROMIUM") or shutil.which("chromium")
+        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=program)
+        page = browser.new_page(viewport={"width": 360, "height": 640}, locale="en")
+        page.goto(host.url)
+        page.wait_for_selector("h1")
+        page.evaluate("import('./examine.js').then(({ warmUp }) => warmUp())")
+        print(f"Chromium {browser.version}, model {model.name}, on the {mode}")
+        if mode == "device":
+            fetched = [(folder / "site" / (path[1:] or "index.html")).read_bytes() for path in host.requests]
+            plain, packed = (sum(len(form(file)) for file in fetched) / 1e6 for form in (bytes, gzip.compress))
+            print(f"First download: {packed:.1f} MB from a host that compresses, {plain:.1f} MB from one that does not")
+        yield page
+
+
+def agreement(page, model, name, photos):
+    page.evaluate("document.body.insertAdjacentHTML('beforeend', '<input type=file multiple hidden>')")
+    files = page.locator("input").last
+    files.set_input_files(photos)
+    pairs = list(zip(files.evaluate(EXAMINE_ALL), model.diagnose_many(photos, severity=True), strict=True))
+    differing = [(app, ours) for app, ours in pairs if (app["status"], app["label"]) != (ours.status, ours.label)]
+    same, other_label = len(pairs) - len(differing), sum(bool(app["label"] and ours.label) for app, ours in differing)
+    print(f"{name}: same status and label on {same} of {len(pairs)} ({same / len(pairs):.1%}); ", end="")
+    print(f"another diagnosis on {other_label}")
+    severities = [(app["severity_percent"], ours.severity_percent) for app, ours in pairs]
+    if gaps := [abs(both[0] - both[1]) for both in severities if None not in both]:
+        print(f"  severity differs by {statistics.mean(gaps):.2f} points on average, {max(gaps):.1f} at most")
+
+
+@contextmanager
+def devtools_throttle(page):
+    """This slows the page's own thread, but neither its worker nor the image decoder."""
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    yield
+    session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+
+
+@contextmanager
+def whole_browser_throttle(_):
+    """Let the Chromium that we started run for a quarter of the time."""
+    processes = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name().lower()]
+    finished = threading.Event()
+
+    def stop_and_go():
+        while not finished.is_set():
+            for act, seconds in ((psutil.Process.suspend, 0.015), (psutil.Process.resume, 0.005)):
+                for process in processes:
+                    with suppress(psutil.NoSuchProcess):
+                        act(process)
+                time.sleep(seconds)
+
+    thread = threading.Thread(target=stop_and_go)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
+
+
+def speed(page, photos):
+    def seconds_for(photo):
+        page.evaluate(START_THE_CLOCK)
+        page.set_input_files("#camera", photo)
+        took = page.evaluate("window.took") / 1000
+        page.get_by_role("button", name="Next plant").click()
+        page.wait_for_selector(".sketch")
+        return took
+
+    megabytes = statistics.mean(photo.stat().st_size for photo in photos) / 1e6
+    print(f"Photo to result with severity, 12 MP, {megabytes:.1f} MB. The first: {seconds_for(photos[0]):.2f} s")
+    throttles = {
+        "not throttled": nullcontext,
+        "DevTools 4x": devtools_throttle,
+        "every thread 4x": whole_browser_throttle,
+    }
+    for name, throttle in throttles.items():
+        with throttle(page):
+            times = [seconds_for(photo) for photo in photos]
+        print(f"  {name}: median {statistics.median(times):.2f} s, slowest of {len(times)} {max(times):.2f} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=["agreement", "speed"])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--mode", choices=["device", "server"], default="device")
+    parser.add_argument("--split", default="val")
+    parser.add_argument("--photos", type=int, default=300, help="for agreement")
+    parser.add_argument("--large", type=int, help="12 MP photos: 50 for agreement, 9 for speed")
+    parser.add_argument("--model")
+    parser.add_argument("--severity-model")
+    options = parser.parse_args()
+
+    with (options.corpus / "photos.csv").open(encoding="utf-8") as manifest:
+        rows = [row for row in csv.DictReader(manifest) if row["split"] == options.split]
+    random.Random(0).shuffle(rows)
+    everything = [options.corpus / row["path"] for row in rows]
+    in_the_field = [photo for photo, row in zip(everything, rows, strict=True) if row["setting"] == "field"]
+    model = Model(options.model, severity_model=options.severity_model)
+    with tempfile.TemporaryDirectory() as name, open_app(model, options.mode, folder := Path(name)) as page:
+        if options.measure == "agreement":
+            agreement(page, model, f"{options.split} photos", everything[: options.photos])
+            agreement(page, model, "rotated 12 MP", as_from_a_camera(in_the_field[: options.large or 50], folder))
+        else:
+            candidates = model.diagnose_many(in_the_field[:100], severity=True)
+            measurable = [record.path for record in candidates if record.severity_percent is not None]
+            speed(page, as_from_a_camera(measurable[: options.large or 9], folder))
+
+
+if __name__ == "__main__":
+    main()
