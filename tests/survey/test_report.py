@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import shutil
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -95,3 +96,12 @@ def test_every_column_is_documented():
     tables = [columns for name, columns in vars(data_files).items() if name.endswith("_COLUMNS")]
     assert len(tables) == 5
     assert [column for columns in tables for column in columns if f"`{column}`" not in reference] == []
+
+
+def test_the_python_example_runs_with_the_bundled_models(monkeypatch, capsys, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    reference = (ROOT / "docs/survey-reference.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", reference, re.S)[1], {})
+    assert "North 2026-06-14 northern_leaf_blight" in capsys.readouterr().out
+    assert len(table(tmp_path / "example-report/photos.csv")) == 4

@@ -102,6 +102,11 @@ def test_photos_that_agree_are_stronger_evidence_than_lone_ones():
     assert rust_in([["rust"] * 6] * 20 + clean).low > 10 > rust_in([["rust"] + ["healthy"] * 5] * 20 + clean).low
 
 
+def test_a_look_alike_does_not_rule_out_what_the_model_is_unsure_of():
+    rarely_named = replace(INFO, measured_answers=MEASURED | {"rust": {"unsure": 5}})
+    assert rust_in([["maize_streak"] * 2 + ["unsure"] * 4] * 50 + field(healthy=50), rarely_named).high > 50
+
+
 def test_clusters_widen_the_interval():
     plants = field(rust=20, healthy=80)
     clustered, scattered = rust_in(plants, stop_size=10), rust_in(plants)

@@ -18,7 +18,7 @@ from maizescan.progress import say
 if TYPE_CHECKING:
     from maizescan.survey import Survey
 
-MOST_LINES = 20
+MOST_LINES = 40
 
 
 @click.command()
@@ -117,7 +117,9 @@ def _print_summary(finished: "Survey", output: Path) -> None:
         if not visit.found:
             rows.append([*where, visit.main_findings[None], "none found", None, None, None])
     header = ["field", "latest", "plants", "unsure", "condition", "affected", "percent", "95% range"]
-    print_table("", header, rows)
+    print_table("", header, rows[:MOST_LINES])
+    if len(rows) > MOST_LINES:
+        say(f"That is {MOST_LINES} of {len(rows)} lines. The report has the others.")
 
     for photo in finished.unreadable[:MOST_LINES]:
         each = photo.observation

@@ -127,9 +127,8 @@ def unpack(records: Iterable[Record], notices: list[str]) -> None:
 def _record(place: str, row: Row, observation: Observation) -> Record:
     version, record_id, updated = (row.cells[key] for key in ("format_version", "record_id", "updated"))
     if version != str(FORMAT_VERSION):
-        raise MaizescanError(
-            f"{place}: the export has format '{version}', and this maizescan reads {FORMAT_VERSION}. Upgrade maizescan."
-        )
+        remedy = "Upgrade maizescan." if version.isdecimal() else "Use the export as the app wrote it."
+        raise MaizescanError(f"{place}: format_version is '{version}', and not {FORMAT_VERSION}. {remedy}")
     if not _RECORD_ID.fullmatch(record_id.lower()):
         raise MaizescanError(f"{place}: '{record_id}' is not a record_id that the app writes.")
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from maizescan.survey.drawing import Look, looks, panel_rows, short
+from maizescan.survey.drawing import Look, Margins, looks, panel_rows, short
 from maizescan.survey.summary import VisitSummary
 from maizescan.survey.trials import Comparison
 from maizescan.survey.words import day_text
@@ -33,7 +33,7 @@ def field_curves(fields: Sequence[Sequence[VisitSummary]], look_of: Mapping[str 
                 axes.axhline(rows[0].threshold, color=colour, linestyle="--", linewidth=0.8)
         axes.set(title=short(visits[0].field), ylabel="Plants affected, %", ylim=(0, 100))
 
-    return panel_rows(fields, draw, height=2.5)
+    return panel_rows(fields, draw, height=2.6, margins=Margins())
 
 
 def variety_curves(comparison: Comparison) -> list[str]:
@@ -56,7 +56,7 @@ def variety_curves(comparison: Comparison) -> list[str]:
             )
         axes.set(ylabel=f"Mean {comparison.measure}, %", ylim=(0, None))
 
-    return panel_rows([comparison], draw, height=2.6)
+    return panel_rows([comparison], draw, height=2.6, margins=Margins(right=1.8, top=0.1))
 
 
 def _date_axis(axes: Axes, dates: Iterable[datetime.date | None]) -> dict[datetime.date | None, int]:

@@ -25,6 +25,7 @@ MUTED = "#56604f"
 _STYLE: Any = {
     **{"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "maizescan", "font.size": 8},
     **{"font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"], "axes.titlesize": 9, "legend.frameon": False},
+    "axes.titley": 1,  # Fixed, for the same reason as the margins.
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.edgecolor": "#9aa394", "axes.titlelocation": "left"},
 }
 
@@ -55,16 +56,26 @@ def short(name: object, width: int = 40) -> str:
     return textwrap.fill(printable(str(name)), width, max_lines=2, placeholder="…")
 
 
-def panel_rows(items: Sequence[Item], draw: Callable[[Axes, Item], None], height: float) -> list[str]:
+class Margins(NamedTuple):
+    """Inches round a panel. Matplotlib could work them out, in as long again as the drawing takes."""
+
+    left: float = 0.5
+    right: float = 0.2
+    top: float = 0.38
+    bottom: float = 0.42
+
+
+def panel_rows(items: Sequence[Item], draw: Callable[[Axes, Item], None], height: float, margins: Margins) -> list[str]:
     """A panel for each item, two to an image, so that a page can break between them. Each is a data URL."""
-    columns = min(2, len(items))
+    cell = WIDTH / 2 if len(items) > 1 else WIDTH
+    size = ((cell - margins.left - margins.right) / WIDTH, (height - margins.top - margins.bottom) / height)
     images = []
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
         for row in range(math.ceil(len(items) / 2)):
-            figure = Figure(figsize=(WIDTH, height), layout="constrained")
-            grid = figure.add_gridspec(1, columns)
+            figure = Figure(figsize=(WIDTH, height))
             for column, item in enumerate(items[2 * row : 2 * row + 2]):
-                draw(figure.add_subplot(grid[column]), item)
+                corner = ((column * cell + margins.left) / WIDTH, margins.bottom / height)
+                draw(figure.add_axes((*corner, *size)), item)
             svg = io.BytesIO()
             figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
             images.append(data_url("image/svg+xml", svg.getvalue()))

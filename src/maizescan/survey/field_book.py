@@ -33,6 +33,8 @@ class FieldBook:
                 plot = PlotId(*(details.get(column, "") for column in PlotId._fields))
                 entry = _Entry(plot, position_of(details, f"{path}, line {row.line}"), row.line)
                 self._entries[number_key(plot.plot)].setdefault(plot, entry)
+        if not self._entries:
+            raise MaizescanError(f"{path} lists no plots.")
 
     @property
     def plots(self) -> list[PlotId]:

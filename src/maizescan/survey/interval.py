@@ -57,7 +57,7 @@ class Visit:
     def highest(self, condition: str, inflation: float) -> float:
         """The model misses some affected plants, and is unsure of others."""
         total = len(self.plants)
-        open_cases = [plant for plant in self.plants if plant.has(condition) or plant.is_unsure_of(condition)]
+        open_cases = [plant for plant in self.plants if _may_have(plant, condition)]
         evidence = [
             (len(open_cases), self._error.named_or_unsure(condition)),
             (total - sum(not plant.has(condition) for plant in self._checked), ALWAYS),
@@ -75,6 +75,12 @@ class Visit:
             return alarmed / len(self.plants)
 
         return Share(*map(over_plants, alarms)).rest
+
+
+def _may_have(plant: Plant, condition: str) -> bool:
+    """A disease that the model finds hard gets unsure photos, and a few that name a look-alike and settle the plant."""
+    sick_with_doubts = plant.finding.conditions and any(photo.finding.status == "unsure" for photo in plant.photos)
+    return plant.has(condition) or plant.is_unsure_of(condition) or bool(sick_with_doubts)
 
 
 def _any_alarm(rate: float, photos: int) -> float:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from maizescan.photos.exif import Position
-from maizescan.survey.drawing import HEALTHY_LOOK, MUTED, Look, panel_rows, short
+from maizescan.survey.drawing import HEALTHY_LOOK, MUTED, Look, Margins, panel_rows, short
 from maizescan.survey.summary import VisitSummary
 from maizescan.survey.words import day_text
 
@@ -17,6 +17,7 @@ METRES_A_DEGREE = 111_195
 SMALLEST_SPAN = 20  # metres; a phone knows its place no better
 MOST_SHAPES = 400  # beyond that, the points are drawn as pixels, which keeps the page small
 MOST_NAMES = 30
+MARGINS = Margins(left=0.03, right=0.03, bottom=0.22)
 
 
 def positions(visit: VisitSummary) -> list[Position]:
@@ -40,7 +41,7 @@ def field_maps(visits: Sequence[VisitSummary], look_of: Mapping[str | None, Look
             axes.scatter(east, north, s=size, color=colour, marker=marker, zorder=layer, rasterized=crowded)
         axes.set_title(f"{short(visit.field)}, {day_text(visit.date)}")
 
-    return panel_rows(visits, draw, height=3.1 if len(visits) > 1 else 4)
+    return panel_rows(visits, draw, height=3.2 if len(visits) > 1 else 4, margins=MARGINS)
 
 
 def overview_map(visits: Sequence[VisitSummary], look_of: Mapping[str | None, Look]) -> list[str]:
@@ -59,7 +60,7 @@ def overview_map(visits: Sequence[VisitSummary], look_of: Mapping[str | None, Lo
                 axes.annotate(name, (east, north), (0, size / 2 + 3), textcoords="offset points", ha="center")
         axes.set_title("All fields")
 
-    return panel_rows([visits], draw, height=3.4)
+    return panel_rows([visits], draw, height=3.4, margins=MARGINS)
 
 
 def _middle(places: Sequence[Position]) -> Position:

@@ -25,8 +25,8 @@ _NUMBERED = {
 
 @lru_cache(maxsize=2**16)
 def number_key(name: str) -> str:
-    """What stays the same when a spreadsheet takes a name for a number: 01, 1 and 1.0 match; 1.1 and 1.10 do not."""
-    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0$", "", name_key(name))
+    """What stays the same when a spreadsheet takes a name for a number: 01 and 1 match; 1.1 and 1.10 do not."""
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", name_key(name))
 
 
 def spelled_alike(observations: Sequence[Observation]) -> list[Observation]:
@@ -35,7 +35,7 @@ def spelled_alike(observations: Sequence[Observation]) -> list[Observation]:
     for column in NAMES:
         first: dict[str, str] = {}
         for name in dict.fromkeys(map(attrgetter(column), observations)):
-            if name != (usual := first.setdefault(name_key(name), unicodedata.normalize("NFC", name))):
+            if name != (usual := first.setdefault(name_key(name.rstrip(".")), unicodedata.normalize("NFC", name))):
                 respellings.setdefault(column, {})[name] = usual
 
     def respelled(each: Observation) -> Observation:

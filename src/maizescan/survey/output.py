@@ -1,4 +1,4 @@
-"""The output folder. Its files change together or not at all, and nothing that a person wrote there is lost."""
+"""The output folder. A run that is cut short leaves the last report, and nothing that a person wrote is lost."""
 
 import json
 import shutil

@@ -68,8 +68,6 @@ def run_survey(
     for path in paths:
         sources.add(path)
     observations, records = sources.settled(book)
-    if not observations:
-        raise MaizescanError(f"{paths[0]} has no rows below its header.")
     vocabulary = Vocabulary(info)
     given = [vocabulary.labels_in(each.correction, each.origin) if each.correction else () for each in observations]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from maizescan.datasets.manifest import MISSING, PATH_COLUMNS
+from maizescan.errors import MaizescanError
 from maizescan.photos.exif import Position, real_position
 from maizescan.survey.observation import NAMES, Observation
 from maizescan.tables.coordinates import read_degrees
@@ -37,11 +38,13 @@ def columns_in(table: Table) -> dict[str, str]:
 
 def details_of(cells: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, str]:
     """A row's cells by our names for them, without the empty ones. A farm or field may really be called Nan."""
-    return {
-        column: cells[key]
-        for column, key in columns.items()
-        if cells[key] and (cells[key].lower() not in MISSING or column in ("farm", "field"))
-    }
+    details = {}
+    for column, key in columns.items():
+        text = " ".join(cells[key].split())
+        if text.strip("-") and (text.lower() not in MISSING or column in ("farm", "field")):
+            # A program that took the column for numbers writes plot 12 as 12.0.
+            details[column] = whole if (whole := text.removesuffix(".0")).isdecimal() else text
+    return details
 
 
 def position_of(details: Mapping[str, str], place: str) -> Position | None:
@@ -54,6 +57,8 @@ def read_rows(
     source: str, table: Table, locate: Callable[[str], Path], date_order: DateOrder | None
 ) -> list[Observation]:
     """One observation for each row, in order."""
+    if not table.rows:
+        raise MaizescanError(f"{source} has no rows below its header.")
     photo_column = table.column(PHOTO_COLUMNS) or ""
     columns = columns_in(table)
     rows = [(row, details_of(row.cells, columns)) for row in table.rows]

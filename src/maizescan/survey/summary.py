@@ -56,6 +56,7 @@ class VisitSummary:
             yield " ".join(_about(row, self.earlier.rows[row.condition] if self.earlier else None))
         if not self.found:
             yield f"No disease or damage was found on the {counted(len(self.plants) - unsure, 'plant')} judged."
+            yield "That does not prove the field clean: the incidence table says how much could have been missed."
         if open_cases := [label_text(row.condition).lower() for row in self.not_found if row.verdict == "unclear"]:
             yield f"Not found, but not shown to be below your threshold either: {', '.join(open_cases)}."
         if unsure:
@@ -91,6 +92,8 @@ def overall(latest: Sequence[VisitSummary]) -> Iterator[str]:
         )
     if not clear:
         yield "No field shows more disease or damage than the model's false alarms could explain."
+    if unknown := sum(visit.main_findings[None] > len(visit.plants) / 2 for visit in latest):
+        yield f"In {counted(unknown, 'field')}, most plants could not be judged."
 
 
 def _about(row: Incidence, earlier: Incidence | None) -> Iterator[str]:
