@@ -108,9 +108,9 @@ def test_an_ambiguous_date_names_its_row_and_the_option(survey, tmp_path):
 def test_photos_that_cannot_be_read_are_listed_and_are_no_plants(survey, tmp_path, out):
     photo(tmp_path / "good.png", "rust")
     (tmp_path / "broken.jpg").write_text("not a photo")
-    (tmp_path / "sheet.csv").write_text("photo,plant\ngood.png,1\nbroken.jpg,2\ngone.jpg,3\n,4\n")
+    (tmp_path / "sheet.csv").write_text("photo,plant\ngood.png,1\nbroken.jpg,2\ngone.jpg,3\n,4\nno\0/5.jpg,5\n")
     assert list(counts(survey(tmp_path / "sheet.csv")).values()) == [(1, 1, 0)]
-    assert [row["status"] for row in table(out / "photos.csv")] == ["diagnosed", "error", "error", "error"]
+    assert [row["status"] for row in table(out / "photos.csv")] == ["diagnosed", *["error"] * 4]
     assert "gone.jpg" in (out / "report.html").read_text("utf-8")
 
 

@@ -1,6 +1,7 @@
 """One photo of a survey, and what the input says about it."""
 
 import datetime
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,11 @@ from maizescan.photos.exif import Position
 
 # The user's names for things, widest first. They are text, whatever they look like.
 NAMES = ("farm", "field", "block", "plot", "variety", "visit", "stop", "plant", "growth_stage", "leaf")
+
+
+def real_folder(folder: Path) -> Path:
+    """Through any links. A cell may name what no file system allows, which `resolve` would raise on."""
+    return folder.resolve() if os.path.isdir(folder) else folder.absolute()  # noqa: PTH112 - never raises
 
 
 class FieldId(NamedTuple):

@@ -14,7 +14,7 @@ from maizescan.photos.exif import Taken
 from maizescan.survey.cache import Examined
 from maizescan.survey.corrections import Labels, TypedCorrections, corrected
 from maizescan.survey.names import in_rounds
-from maizescan.survey.observation import Observation
+from maizescan.survey.observation import Observation, real_folder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,7 +79,7 @@ def _links(folder: Path, observations: Sequence[Observation]) -> list[str]:
 
     @cache
     def way_to(parent: Path) -> Path:
-        real = parent.resolve() if os.path.isdir(parent) else parent.absolute()  # noqa: PTH112 - never raises
+        real = real_folder(parent)
         return Path(os.path.relpath(real, start)) if real.drive == start.drive else real
 
     return [(way_to(each.path.parent) / each.path.name).as_posix() if each.path else each.name for each in observations]

@@ -1,7 +1,6 @@
 """From the folders, sheets and zips that a survey is given to one list of observations."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from maizescan.photos.find import find_photos
 from maizescan.photos.formats import PHOTO_SUFFIXES
 from maizescan.survey import app_exports, folders, names, sheets
 from maizescan.survey.field_book import FieldBook
-from maizescan.survey.observation import Observation
+from maizescan.survey.observation import Observation, real_folder
 from maizescan.survey.output import holds_unpacked_photos
 from maizescan.survey.words import counted
 from maizescan.tables.dates import DateOrder
@@ -82,7 +81,7 @@ class Sources:
 
     def _without_repeats(self, observations: Sequence[Observation]) -> list[Observation]:
         """A row that is there twice, or a folder that is given twice, is not more plants."""
-        real: Callable[[Path], str] = cache(os.path.realpath)
+        real = cache(real_folder)
         kept: dict[object, Observation] = {}
         plants_of: dict[object, int] = {}
         for index, each in enumerate(observations):
