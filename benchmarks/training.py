@@ -22,6 +22,7 @@ from torchvision.transforms import v2
 
 from maizescan.datasets.load import load_samples, sort_out_unreadable
 from maizescan.datasets.sample import in_split
+from maizescan.training.lesson import ClassifierLesson
 from maizescan.training.loop import Trainer
 from maizescan.training.machine import Machine
 from maizescan.training.network import Classifier
@@ -36,7 +37,9 @@ def ours(folder, recipe):
     task = define_task(samples, recipe.data, [], has_teacher=False)
     with tempfile.TemporaryDirectory() as scratch:
         classifier = Classifier(recipe.network, task.labels)
-        Trainer(classifier, task, recipe, Machine(recipe.machine), Path(scratch)).fit(Run(Path(scratch)))
+        machine = Machine(recipe.machine)
+        lesson = ClassifierLesson(classifier, task, recipe, machine, Path(scratch))
+        Trainer(lesson, recipe, machine).fit(Run(Path(scratch)))
     return time.perf_counter() - started
 
 

@@ -56,7 +56,7 @@ def severity_file(path, *, side=64, unmeasured_labels=("maize_streak", "fall_arm
             leaf_found = Cast <to = 7> (any_leaf)
         }}"""
     info = SeverityInfo("by-colour", "1", list(unmeasured_labels), {})
-    return _saved(graph, {INFO_KEY: info.to_json(), SEEN_KEY: " ".join(seen)}, path)
+    return saved_graph(graph, {INFO_KEY: info.to_json(), SEEN_KEY: " ".join(seen)}, path)
 
 
 def classifier_file(path, likeliest="rust", *, reason_code=None, conditions=None, side=32):
@@ -84,10 +84,10 @@ def classifier_file(path, likeliest="rust", *, reason_code=None, conditions=None
     declared = ", ".join(f"{kind} {name}" for name, kind in types.items())
     graph = f"classifier (uint8[N, {side}, {side}, 3] photos) => ({declared}) {{ {constants} }}"
     info = ModelInfo("one-answer", "1", LABELS, "healthy", "not_maize", REASON_CODES, {})
-    return _saved(graph, {INFO_KEY: info.to_json()}, path)
+    return saved_graph(graph, {INFO_KEY: info.to_json()}, path)
 
 
-def _saved(graph, properties, path):
+def saved_graph(graph, properties, path):
     model = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["" : 18]> {graph}')
     onnx.helper.set_model_props(model, properties)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from helpers import save
 from PIL import ExifTags, Image, ImageDraw
-from stand_ins import _saved, spotted_leaf
+from stand_ins import saved_graph, spotted_leaf
 
 from maizescan.diagnosis.model_file import INFO_KEY, STATUSES, ModelInfo
 
@@ -55,7 +55,7 @@ def model_file(path, **changes):
             status = Gather (statuses, kind)
             reason_code = Gather (reasons, kind)
         }}"""
-    return _saved(graph, {INFO_KEY: replace(INFO, **changes).to_json()}, path)
+    return saved_graph(graph, {INFO_KEY: replace(INFO, **changes).to_json()}, path)
 
 
 def picture(kind, lesion_share=0.25):

@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,12 +8,12 @@ import onnxruntime
 import pytest
 import torch
 from helpers import ROOT, leaf
-from scipy.special import softmax
 
 from maizescan import MaizescanError, Model
+from maizescan.datasets.load import load_samples
+from maizescan.datasets.sample import in_split
 from maizescan.diagnosis.model_file import new_session
 from maizescan.training.export import export
-from maizescan.training.export.rule import Rule, fit_temperature, fit_threshold, rule_graph
 from maizescan.training.export.scorer import network_graph, with_photo_input
 from maizescan.training.export.shrink import with_int8_compute
 from maizescan.training.network import Classifier
@@ -68,7 +69,7 @@ def test_other_designs_export(design):
     ("accuracy", "seconds", "kept"), [(0.895, 0.5, True), (0.894, 0.5, False), (0.91, 1.1, False), (0.91, 0.9, True)]
 )
 def test_int8_is_kept_only_if_as_good_and_faster(accuracy, seconds, kept):
-    full = export.Candidate("float32", None, None, None, accuracy=0.9, seconds=1)
+    full = export.Candidate("float32", None, None, accuracy=0.9, seconds=1)
     assert export.keeps_int8(full, replace(full, accuracy=accuracy, seconds=seconds)) is kept
 
 
@@ -80,29 +81,12 @@ def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, mo
     assert Model(run.model).info == Model(trained).info
 
 
-def test_the_temperature_undoes_overconfidence():
-    random = np.random.default_rng(0)
-    logits = random.normal(0, 2, (4000, 3))
-    answers = random.multinomial(1, softmax(logits, axis=1)).astype(bool)
-    assert fit_temperature(3 * logits, answers, np.ones(4000)) == pytest.approx(3, rel=0.1)
-
-
-def test_a_few_right_answers_do_not_make_it_certain():
-    answers = np.eye(2, dtype=bool).repeat(4, axis=0)
-    temperature = fit_temperature(5.0 * answers, answers, np.ones(8))
-    assert softmax([5 / temperature, 0])[0] == pytest.approx(0.9, abs=0.01)
-
-
-@pytest.mark.parametrize(("wrong_from", "threshold"), [(10, 0.6), (7, 0.7101), (0, 0.95)])
-def test_the_threshold_is_the_lowest_that_keeps_the_accuracy(wrong_from, threshold):
-    confidence = 0.99 - 0.04 * np.arange(10)
-    assert fit_threshold(confidence, np.arange(10) < wrong_from, np.ones(10), 0.97) == pytest.approx(threshold)
-
-
-def test_the_rule_in_the_graph():
-    session = new_session(rule_graph(Rule(2, 0.7, 20, 1), ["rust", "other"], "other").SerializeToString())
-    logits = np.array([[4, 0], [1, 0], [0, 4], [0, 1], [4, 0], [4, 0]], np.float32)
-    quality = np.array([[99, 9]] * 4 + [[5, 0], [99, 0]], np.float32)
-    probabilities, status, reason = session.run(None, {"rule_logits": logits, "rule_quality": quality})
-    assert probabilities == pytest.approx(softmax(logits / 2, axis=1))
-    assert (status.tolist(), reason.tolist()) == ([0, 1, 2, 1, 1, 1], [0, 1, 2, 1, 3, 4])
+def test_the_file_counts_its_answers_on_val(trained):
+    model = Model(trained)
+    val = in_split(load_samples(trained / "photos.csv"), "val")
+    answers = Counter(
+        (s.label, r.label or r.status) for s, r in zip(val, model.diagnose_many(s.path for s in val), strict=True)
+    )
+    assert {
+        (label, answer): count for label, row in model.info.measured_answers.items() for answer, count in row.items()
+    } == answers

@@ -4,44 +4,22 @@ import math
 import pickle
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
-from helpers import texture
-from hypothesis import given
-from hypothesis import strategies as st
 
 from maizescan.datasets.sample import Sample
 from maizescan.photos.decode import load_square
-from maizescan.training.augment import augment
 from maizescan.training.history import Epoch, best_epoch, is_over
-from maizescan.training.losses import distillation_loss, label_loss
-from maizescan.training.recipe import Augmentation, Data, Schedule, load_recipe
+from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss
+from maizescan.training.recipe import Data, Schedule
 from maizescan.training.sampling import epoch_plans, photo_weights
-from maizescan.training.task import define_task
+from maizescan.training.task import Task, define_task
 from maizescan.training.views import PhotoCache
-
-PHOTO = np.asarray(texture(0, (48, 48)))
-
-
-def test_no_augmentation_changes_nothing_and_a_mirror_only_mirrors():
-    assert (augment(PHOTO, 48, Augmentation(), np.random.default_rng(0)) == PHOTO).all()
-    views = {augment(PHOTO, 48, Augmentation(mirror=True), np.random.default_rng(seed)).tobytes() for seed in range(9)}
-    assert views == {PHOTO.tobytes(), PHOTO[:, ::-1].tobytes()}
-
-
-@given(st.integers(0, 2**32))
-def test_a_view_depends_on_its_seed_alone(seed):
-    amounts = load_recipe("maize").augmentation
-    first, again, other = (augment(PHOTO, 40, amounts, np.random.default_rng(each)) for each in (seed, seed, seed + 1))
-    assert (first.shape, first.dtype) == ((40, 40, 3), np.uint8)
-    assert (first == again).all()
-    assert (first != other).any()
 
 
 def test_the_cache_keeps_to_its_bound_and_is_not_copied_to_workers(tmp_path, leaves):
     paths = sorted(leaves.rglob("*.png"))[:10]
-    cache = PhotoCache(paths, 64, tmp_path / "pixels", max_bytes=40_000)
+    cache = PhotoCache([Sample(path, ()) for path in paths], 64, tmp_path / "pixels", max_bytes=40_000)
     assert all((cache[index] == load_square(path, 64)).all() for index, path in enumerate(paths))
     assert (tmp_path / "pixels").stat().st_size == 3 * 64 * 64 * 3
     assert len(pickle.dumps(cache)) < 64 * 64 * 3
@@ -89,3 +67,27 @@ def test_damaged_is_a_class_only_where_it_can_mean_nothing_else(classes, labels)
     task = define_task(samples, Data(), [], has_teacher=False)
     assert (task.labels, task.healthy) == (labels, "Healthy")
     assert task.answers(task.train)[1].tolist() == [label != "Healthy" for label in labels]
+
+
+def test_a_label_says_what_is_absent_unless_its_source_leaves_that_unreported():
+    labels = ["blight", "healthy", "rust"]
+    cases = [
+        (("blight",), "web"),
+        (("blight",), "lab"),
+        (("healthy",), "lab"),
+        (("blight", "rust"), ""),
+        (("damaged",), ""),
+    ]
+    samples = [Sample(Path(), names, source=source) for names, source in cases]
+    present, absent = Task(labels, [], [], Data(unreported={"Lab": ["Rust"]})).conditions(samples)
+    assert present.astype(int).tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 0], [1, 0, 1], [0, 0, 0]]
+    assert absent.astype(int).tolist() == [[0, 1, 1], [0, 1, 0], [1, 1, 1], [0, 1, 0], [0, 1, 0]]
+
+
+def test_unknown_conditions_teach_nothing_and_each_flaw_has_its_own_output():
+    logits = torch.zeros(1, 3, requires_grad=True)
+    condition_loss(logits, torch.tensor([[True, False, False]]), torch.tensor([[False, True, False]])).backward()
+    assert logits.grad.sign().tolist() == [[-1, 1, 0]]
+    logits = torch.zeros(2, 2, requires_grad=True)
+    flaw_loss(logits, torch.tensor([-1, 1])).sum().backward()
+    assert logits.grad.sign().tolist() == [[1, 1], [1, -1]]

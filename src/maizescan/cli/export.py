@@ -13,8 +13,9 @@ def export(run: Path) -> None:
     with needing("train"):
         from maizescan.training.export import export_run
         from maizescan.training.run import Run
+        from maizescan.training.severity.export import export_severity
 
     folder = Run(run)
     folder.best_checkpoint()
     with folder.locked():
-        export_run(folder)
+        (export_severity if folder.read_recipe().task == "severity" else export_run)(folder)

@@ -46,5 +46,5 @@ def train(
     with needing("train"):  # After the quick checks, as PyTorch takes seconds to import.
         from maizescan.training import train as training
 
-    samples = training.readable_samples(data, classes)
+    samples = training.readable_samples(data, resolved, classes)
     training.train(samples, run, resolved, teacher, folds=folds, overwrite=overwrite)

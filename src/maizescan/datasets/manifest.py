@@ -34,7 +34,7 @@ def read_manifest(path: Path, classes: Sequence[str] = ()) -> list[Sample]:
     """Where each label has a column, `classes` says which columns those are."""
     table = read_table(path, PATH_COLUMNS, (*LABEL_COLUMNS, *SPLIT_COLUMNS, *DETAIL_COLUMNS))
     exports.refuse_box_columns(path, table.columns)
-    return list(_samples(path, table, _label_reader(path, table, classes), _locator(path.parent)))
+    return list(_samples(path, table, _label_reader(path, table, classes), photo_locator(path.parent)))
 
 
 def read_mask_manifest(path: Path) -> list[Sample]:
@@ -43,7 +43,7 @@ def read_mask_manifest(path: Path) -> list[Sample]:
     mask_column = table.column(MASK_COLUMNS)
     if not mask_column:
         raise MaizescanError(f"{path} has no 'mask' column. Its columns are {some_of(table.columns.values())}.")
-    locate = _locator(path.parent)
+    locate = photo_locator(path.parent)
     label_column = table.column(LABEL_COLUMNS) or ""
     samples = []
     for row, sample in zip(table.rows, _samples(path, table, partial(_labels, label_column), locate), strict=True):
@@ -158,7 +158,7 @@ def _tick_reader(path: Path, table: Table, classes: Sequence[str]) -> Callable[[
     return lambda row: tuple(sorted(table.columns[key] for key in ticked if _tick(row, key)))
 
 
-def _locator(folder: Path) -> Callable[[str], Path]:
+def photo_locator(folder: Path) -> Callable[[str], Path]:
     """Find the photo that a cell names, although the manifest was written on another computer."""
 
     def plain(parts: Sequence[str]) -> tuple[str, ...]:

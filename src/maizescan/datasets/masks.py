@@ -10,11 +10,12 @@ from PIL import Image, ImageOps
 from maizescan.datasets.labels import find_label
 from maizescan.datasets.manifest import read_mask_manifest
 from maizescan.datasets.sample import Sample
+from maizescan.diagnosis.severity_file import LESION
 from maizescan.errors import MaizescanError, first_line
+from maizescan.photos.formats import MASK_ENDING
 
 Region = NDArray[np.bool_]
 
-LEAF, LESION = 1, 2  # as `diagnose --masks` writes them
 DARKEST_MARK = 64  # of 255; below this is a JPEG's ringing
 
 
@@ -26,13 +27,15 @@ def load_masked_samples(manifest: Path) -> list[Sample]:
     samples = read_mask_manifest(manifest)
     if not any(sample.mask for sample in samples):
         raise MaizescanError(f"{manifest} lists no masks.")
-    # A mask of 0 and 1 marks lesions, unless others in the set show that 1 is the leaf and 2 a lesion.
-    highest = [_levels(sample.mask).max() if sample.mask else 0 for sample in samples]
-    has_leaves = LESION in highest
-    return [
-        replace(sample, leaf_mask=sample.leaf_mask or sample.mask) if 0 < level <= LESION and has_leaves else sample
-        for sample, level in zip(samples, highest, strict=True)
-    ]
+    # A mask of 0 and 1 marks lesions, unless its name or others in the set show that 1 is the leaf.
+    highest = {sample.mask: _levels(sample.mask).max() for sample in samples if sample.mask}
+    set_has_leaves = LESION in highest.values()
+    with_leaf = {
+        mask
+        for mask, level in highest.items()
+        if level <= LESION and (set_has_leaves or mask.name.endswith(MASK_ENDING))
+    }
+    return [replace(s, leaf_mask=s.leaf_mask or s.mask) if s.mask in with_leaf else s for s in samples]
 
 
 def load_regions(sample: Sample, side: int) -> tuple[Region | None, Region | None]:

@@ -1,6 +1,7 @@
 """Where masks and overlays go: into a folder, under a name that nothing else has, or into the record."""
 
 import base64
+import io
 import os
 import unicodedata
 from collections import defaultdict
@@ -10,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from maizescan.errors import MaizescanError
+from maizescan.photos.decode import load_preview
 
 LONGEST_STEM = 200  # bytes; with a number and our ending, within the usual limit of 255
 UNNAMED = "photo"
@@ -55,6 +57,14 @@ class DataUrls:
 
     def wrote(self, path: str | os.PathLike[str]) -> bool:
         return False
+
+
+def thumbnail_url(path: str | Path, longest_side: int) -> str:
+    preview = load_preview(path, longest_side)
+    preview.info.clear()  # A report gets passed on; the photo's comments stay behind.
+    jpeg = io.BytesIO()
+    preview.save(jpeg, "JPEG", quality=78)
+    return data_url("image/jpeg", jpeg.getvalue())
 
 
 def data_url(media_type: str, content: bytes) -> str:

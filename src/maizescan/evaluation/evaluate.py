@@ -39,7 +39,8 @@ def evaluate_models(
 ) -> Evaluation:
     present = label_counts(samples)
     meanings = {require_label(old, present, "The data"): [new] for old, new in (renames or {}).items()}
-    chosen, description = _fair_photos(relabelled(samples, meanings), split, models)
+    labelled = [sample for sample in relabelled(samples, meanings) if sample.labels]
+    chosen, description = fair_photos(labelled, split, [model.seen_photos for model in models])
     for model in models:
         _refuse_unknown_classes(model, chosen)
     predictions = [predict(model, chosen, threads) for model in models]
@@ -63,7 +64,7 @@ def evaluate_predictions(predictions: Sequence[Predictions], description: str) -
     if not single.any():
         raise MaizescanError("No photo has a single label to score against.")
     scored = [each.where(single) for each in read]
-    slices = list(_slices(scored[0]))
+    slices = list(slices_of(scored[0].samples, scored[0].slices))
     figures = {
         "format_version": FORMAT_VERSION,
         "description": description,
@@ -89,10 +90,10 @@ def evaluate_predictions(predictions: Sequence[Predictions], description: str) -
     return Evaluation(figures, read)
 
 
-def _slices(scored: Predictions) -> Iterator[tuple[str, NDArray[np.bool_]]]:
-    yield "all", np.ones(len(scored.samples), dtype=bool)
-    columns = {kind: [getattr(sample, kind) for sample in scored.samples] for kind in ("setting", "source")}
-    for kind, values in (columns | scored.slices).items():
+def slices_of(samples: Sequence[Sample], further: dict[str, list[str]]) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    yield "all", np.ones(len(samples), dtype=bool)
+    columns = {kind: [getattr(sample, kind) for sample in samples] for kind in ("setting", "source")}
+    for kind, values in (columns | further).items():
         if len(set(values)) > MOST_SLICES:
             say(f"The figures are not broken down by {kind}: it has more than {MOST_SLICES} values.")
             continue
@@ -100,19 +101,20 @@ def _slices(scored: Predictions) -> Iterator[tuple[str, NDArray[np.bool_]]]:
             yield f"{kind}: {value}", np.array(values) == value
 
 
-def _fair_photos(samples: Sequence[Sample], asked: str | None, models: Sequence[Model]) -> tuple[list[Sample], str]:
-    labelled = [sample for sample in samples if sample.labels]
+def fair_photos(
+    labelled: Sequence[Sample], asked: str | None, seen_by_each: Sequence[frozenset[str]]
+) -> tuple[list[Sample], str]:
     given = {sample.split for sample in labelled} - {""}
     everything = asked is not None and asked.lower() == "all"
     split = split_named(asked) if asked else next((name for name in ("test", "val") if name in given), None)
     if asked and not everything and split not in given:
         raise MaizescanError(f"The data has no split '{asked}'. Give one of: {some_of([*sorted(given), 'all'])}.")
-    chosen = in_split(labelled, split) if split else labelled
+    chosen = in_split(labelled, split) if split else list(labelled)
     if not chosen:
         raise MaizescanError("The data has no labelled photos.")
     description = f"the {split} split" if split else "all photos"
 
-    known = frozenset().union(*(model.seen_photos for model in models))
+    known = frozenset().union(*seen_by_each)
     seen = [mark in known for mark in ordered_map(_fingerprint_or_none, chosen)]
     if not any(seen):
         return chosen, description

@@ -1,7 +1,5 @@
 """Write an evaluation: JSON, one self-contained page, and each photo's answer."""
 
-import base64
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,13 +7,13 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from maizescan.diagnosis.pictures import data_url, thumbnail_url
 from maizescan.diagnosis.result import ranked
 from maizescan.evaluation.evaluate import Evaluation
 from maizescan.evaluation.plots import curves_svg
 from maizescan.evaluation.predictions import Predictions
 from maizescan.evaluation.summary import percent, points
 from maizescan.files import write_json, write_text
-from maizescan.photos.decode import load_preview
 from maizescan.progress import say
 from maizescan.tables.write import write_csv
 
@@ -33,7 +31,7 @@ def write_report(evaluation: Evaluation, folder: Path) -> None:
     page = pages.get_template("report.html").render(
         evaluation.figures,
         mistakes=[list(_worst_mistakes(each)) for each in evaluation.predictions],
-        curves=lambda figures: _data_url("image/svg+xml", curves_svg(figures)),
+        curves=lambda figures: data_url("image/svg+xml", curves_svg(figures)),
     )
     rows = [row for each in evaluation.predictions for row in _rows(each)]
     write_json(folder / "evaluation.json", evaluation.figures)
@@ -61,13 +59,5 @@ def _worst_mistakes(predictions: Predictions) -> Iterator[dict[str, Any]]:
     wrong = predictions.where(~predictions.right)
     rows = list(_rows(wrong))
     for index in np.argsort(-wrong.confidence, kind="stable")[:WORST_MISTAKES]:
-        preview = load_preview(wrong.samples[index].path, THUMBNAIL_SIDE)
-        preview.info.clear()  # A report gets passed on; the photo's comments stay behind.
-        jpeg = io.BytesIO()
-        preview.save(jpeg, "JPEG", quality=80)
         name = Path(*wrong.samples[index].path.parts[-2:]).as_posix()
-        yield rows[index] | {"name": name, "thumbnail": _data_url("image/jpeg", jpeg.getvalue())}
-
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+        yield rows[index] | {"name": name, "thumbnail": thumbnail_url(wrong.samples[index].path, THUMBNAIL_SIDE)}

@@ -1,10 +1,9 @@
 """Score severity files on photos with masks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from maizescan.datasets.sample import Sample
 from maizescan.datasets.split import with_groups
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.errors import MaizescanError
-from maizescan.evaluation.evaluate import _fair_photos, _slices
+from maizescan.evaluation.evaluate import fair_photos, slices_of
 from maizescan.evaluation.severity_metrics import Comparison, compare, severity_figures
 from maizescan.parallel import ordered_map
 from maizescan.photos.decode import PhotoError, load_square
@@ -32,9 +31,8 @@ class SeverityEvaluation:
 def evaluate_severity(
     models: Sequence[SeverityModel], samples: Sequence[Sample], split: str | None = None, threads: int | None = None
 ) -> SeverityEvaluation:
-    # Those two helpers are written for classifiers, and pass over a photo without a label.
-    masked = [replace(each, labels=each.labels or ("",)) if each.mask or each.leaf_mask else each for each in samples]
-    chosen, description = _fair_photos(masked, split, cast(Any, models))
+    known = [sample for sample in samples if sample.mask or sample.leaf_mask or sample.labels]
+    chosen, description = fair_photos(known, split, [model.seen_photos for model in models])
     outcomes = track(ordered_map(partial(_compared, models), chosen, threads), "Scoring", len(chosen))
     read, rows, unreadable = [], [], []
     for sample, outcome in zip(chosen, outcomes, strict=True):
@@ -51,7 +49,7 @@ def evaluate_severity(
     # Copies are not independent evidence.
     groups = np.unique([sample.unit for sample in with_groups(read)], return_inverse=True)[1]
     comparisons = [list(column) for column in zip(*rows, strict=True)]
-    slices = list(_slices(cast(Any, SimpleNamespace(samples=read, slices={}))))
+    slices = list(slices_of(read, {}))
     figures = {
         "format_version": FORMAT_VERSION,
         "description": description,

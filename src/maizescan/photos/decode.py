@@ -88,7 +88,7 @@ def fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
 
 
 def _load(photo: Photo, sides: Sequence[int], preview_side: int | None) -> tuple[list[Image.Image], tuple[int, int]]:
-    with _naming_the_cause(), _opened(photo) as image:
+    with _naming_the_cause(), opened_photo(photo) as image:
         width, height = image.size
         if width * height > MAX_PIXELS:
             raise _too_large()
@@ -115,7 +115,7 @@ def _load(photo: Photo, sides: Sequence[int], preview_side: int | None) -> tuple
 
 
 @contextmanager
-def _opened(photo: Photo) -> Iterator[Image.Image]:
+def opened_photo(photo: Photo) -> Iterator[Image.Image]:
     if isinstance(photo, Image.Image):
         yield photo
     elif isinstance(photo, np.ndarray):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
 
-from maizescan.photos.decode import _opened
+from maizescan.photos.decode import opened_photo
 
 Position = tuple[float, float]  # latitude and longitude, in degrees
 
@@ -22,7 +22,7 @@ class Taken(NamedTuple):
 
 def read_taken(path: str | os.PathLike[str]) -> Taken:
     """What is missing or broken is None. No pixels are decoded."""
-    with suppress(Exception), _opened(path) as image:  # Damaged metadata raises nearly any type.
+    with suppress(Exception), opened_photo(path) as image:  # Damaged metadata raises nearly any type.
         exif = Image.Image.getexif(image)  # PNG's own method would decode the whole picture.
         return Taken(_day(exif), _position(exif))
     return Taken()

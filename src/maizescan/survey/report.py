@@ -1,6 +1,5 @@
 """The survey as one page that opens offline and prints. Long lists are cut; the CSV files hold everything."""
 
-import io
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -11,10 +10,10 @@ import jinja2
 
 from maizescan import __version__
 from maizescan.diagnosis.notes import headings, note_for
-from maizescan.diagnosis.pictures import data_url
+from maizescan.diagnosis.pictures import thumbnail_url
 from maizescan.diagnosis.result import Diagnosis, as_percent, ranked, severity_text
 from maizescan.files import write_text
-from maizescan.photos.decode import PhotoError, load_preview
+from maizescan.photos.decode import PhotoError
 from maizescan.survey import charts, maps, summary, trials
 from maizescan.survey.drawing import label_looks
 from maizescan.survey.photos import SurveyPhoto
@@ -104,13 +103,9 @@ def _doubt(finding: Diagnosis) -> str:
 
 def _thumbnail(photo: SurveyPhoto) -> str:
     try:
-        preview = load_preview(photo.observation.path or "", THUMBNAIL_SIDE)
+        return thumbnail_url(photo.observation.path or "", THUMBNAIL_SIDE)
     except PhotoError:  # It went away after it was diagnosed.
         return ""
-    preview.info.clear()  # A report gets passed on; the photo's comments stay behind.
-    jpeg = io.BytesIO()
-    preview.save(jpeg, "JPEG", quality=78)
-    return data_url("image/jpeg", jpeg.getvalue())
 
 
 def _short_name(photo: SurveyPhoto) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from maizescan.datasets.manifest import _locator
+from maizescan.datasets.manifest import photo_locator
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.find import find_photos
 from maizescan.photos.formats import PHOTO_SUFFIXES
@@ -53,7 +53,7 @@ class Sources:
 
     def _add_sheet(self, path: Path) -> None:
         table = read_table(path, sheets.PHOTO_COLUMNS, sheets.DETAIL_COLUMNS, key_alone=True)
-        observations = sheets.read_rows(str(path), table, _locator(path.parent), self.date_order)
+        observations = sheets.read_rows(str(path), table, photo_locator(path.parent), self.date_order)
         if app_exports.is_export(table):
             self._records += app_exports.records_of(str(path), table, observations)
             return

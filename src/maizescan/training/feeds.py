@@ -12,7 +12,7 @@ from maizescan.files import replacing
 from maizescan.progress import track
 from maizescan.training.machine import Machine
 from maizescan.training.network import Classifier
-from maizescan.training.views import BatchPlan, Views, in_order
+from maizescan.training.views import Batch, BatchPlan, Views, in_order
 
 INFERENCE_BATCH = 16
 
@@ -20,7 +20,7 @@ INFERENCE_BATCH = 16
 class Feed(Protocol):
     def __len__(self) -> int: ...
 
-    def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Tensor]: ...
+    def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Batch]: ...
 
 
 def outputs_for(
@@ -34,7 +34,7 @@ def outputs_for(
     plans = in_order(len(feed), INFERENCE_BATCH, seed)
     for batch in track(feed.batches(plans), description, len(plans)):
         with torch.no_grad(), machine.autocast():
-            output = network(batch.to(machine.device))
+            output = network(batch.inputs.to(machine.device))
         yield output.float().cpu()
 
 
@@ -57,7 +57,7 @@ class FrozenFeatures:
     def __len__(self) -> int:
         return len(self._features[0])
 
-    def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Tensor]:
+    def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Batch]:
         for indices, seed in plans:
             views = np.random.default_rng(seed).integers(len(self._features), size=len(indices)) if seed else 0
-            yield torch.from_numpy(np.array(self._features[views, indices]))
+            yield Batch(torch.from_numpy(np.array(self._features[views, indices])))

@@ -2,6 +2,9 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
+
+CONDITION_WEIGHT = 0.5  # beside the label's
 
 
 def label_loss(logits: Tensor, right: Tensor, smoothing: float = 0) -> Tensor:
@@ -17,3 +20,14 @@ def distillation_loss(logits: Tensor, teacher_logits: Tensor, temperature: float
     student, teacher = ((scores / temperature).log_softmax(1) for scores in (logits, teacher_logits))
     divergence = torch.nn.functional.kl_div(student, teacher, reduction="none", log_target=True)
     return divergence.sum(1) * temperature**2
+
+
+def condition_loss(logits: Tensor, present: Tensor, absent: Tensor) -> Tensor:
+    """Each label on its own, wherever it is known to be on the leaf or known not to be."""
+    return CONDITION_WEIGHT * (softplus(-logits) * present + softplus(logits) * absent).sum(1)
+
+
+def flaw_loss(logits: Tensor, flaws: Tensor) -> Tensor:
+    """`flaws` holds the position of each view's flaw, if it has one."""
+    has_flaw = flaws[:, None] == torch.arange(logits.shape[1], device=logits.device)
+    return softplus(torch.where(has_flaw, -logits, logits)).sum(1)

@@ -1,5 +1,6 @@
 """The classifier: a backbone under a small head that can show its evidence."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 
 from maizescan.training import recipe
 from maizescan.training.backbones import build_backbone
+from maizescan.training.scenes.composer import FLAWS
 
 
 class Head(nn.Module):
@@ -72,6 +74,27 @@ class Denoise(nn.Module):
         return nn.functional.conv2d(images, self.kernel, padding=3, groups=3)
 
 
+def normalised(photos: Tensor, mean: float, spread: float) -> Tensor:
+    """From uint8 N x H x W x 3 to float N x 3 x H x W, still channels-last in memory."""
+    images = photos.permute(0, 3, 1, 2).float()
+    if photos.device.type == "mps":
+        images = images.contiguous()
+    return (images - mean) / spread
+
+
+def _silent(inputs: int, outputs: int) -> nn.Linear:
+    """A layer that starts by finding nothing."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.zeros_(layer.weight)
+    nn.init.constant_(layer.bias, -3)
+    return layer
+
+
+def strongest(cells: Tensor) -> Tensor:
+    """A soft maximum over the last axis: one lesion is enough, and every cell still gets a gradient."""
+    return cells.logsumexp(-1) - math.log(cells.shape[-1])
+
+
 class Classifier(nn.Module):
     def __init__(self, design: recipe.Network, labels: Sequence[str], *, pretrained: bool = False) -> None:
         super().__init__()
@@ -82,13 +105,11 @@ class Classifier(nn.Module):
         with torch.no_grad():
             feature_shape = self.backbone(torch.zeros(1, 3, design.size, design.size)).shape[1:]
         self.head = Head(feature_shape, len(labels), design)
+        self.conditions = _silent(feature_shape[0], len(labels)) if design.conditions else None
+        self.flaws = _silent(self.head.inputs, len(FLAWS)) if design.flaws else None
 
     def normalised(self, photos: Tensor) -> Tensor:
-        """From uint8 N x H x W x 3 to float N x 3 x H x W, still channels-last in memory."""
-        images = photos.permute(0, 3, 1, 2).float()
-        if photos.device.type == "mps":
-            images = images.contiguous()
-        return (images - self.backbone.pixel_mean) / self.backbone.pixel_spread
+        return normalised(photos, self.backbone.pixel_mean, self.backbone.pixel_spread)
 
     def features(self, images: Tensor) -> Tensor:
         features: Tensor = self.backbone(self.denoise(images))
@@ -100,3 +121,15 @@ class Classifier(nn.Module):
     def forward(self, photos: Tensor) -> Tensor:
         logits: Tensor = self.head(self.pooled(photos))
         return logits
+
+    def condition_cells(self, features: Tensor) -> Tensor:
+        """N x labels x cells: how surely each label is in each part of the photo, whatever else is there."""
+        assert self.conditions is not None
+        return self.conditions.weight @ features.flatten(2) + self.conditions.bias[:, None]
+
+    def findings(self, photos: Tensor) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """Logits of the labels, and of the conditions and the flaws if the design has them."""
+        features = self.features(self.normalised(photos))
+        pooled = self.head.pool(features)
+        conditions = strongest(self.condition_cells(features).float()) if self.conditions else None
+        return self.head(pooled).float(), conditions, self.flaws(pooled).float() if self.flaws else None

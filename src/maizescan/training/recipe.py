@@ -41,6 +41,8 @@ class Network(Section):
     hidden: list[PositiveInt] = []
     dropout: Fraction = 0
     keep_labels: bool = False
+    conditions: bool = False
+    flaws: bool = False
 
 
 class Data(Section):
@@ -49,6 +51,8 @@ class Data(Section):
     not_maize: str = "not_maize"
     balance: Share = 0
     split_seed: Count = 0
+    without_lesions: list[str] = []
+    unreported: dict[str, list[str]] = {}
 
 
 class Augmentation(Section):
@@ -66,13 +70,23 @@ class Augmentation(Section):
     tint: Fraction = 0
     blur: Share = 0
     jpeg: Share = 0
+    shade: Share = 0
+    resample: Share = 0
     backdrop: Share = 0
+    graft: Share = 0
+    pair: Share = 0
+    spoil: Share = 0
     frozen_views: PositiveInt = 4
+
+    @property
+    def needs_regions(self) -> bool:
+        return bool(self.backdrop or self.graft or self.spoil)
 
 
 class Optimiser(Section):
     name: Literal["adam", "adamw"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
+    backbone_rate: Share = 1
     weight_decay: Amount = 0
     label_smoothing: Fraction = 0
 
@@ -108,6 +122,7 @@ class Machine(Section):
 
 
 class Recipe(Section):
+    task: Literal["diagnosis", "severity"] = "diagnosis"
     seed: Count = 0
     network: Network = Network()
     data: Data = Data()
@@ -124,6 +139,13 @@ class Recipe(Section):
             raise ValueError("augmentation.crop is [smallest, largest]")
         if self.network.keep_labels and not self.network.frozen:
             raise ValueError("network.keep_labels needs network.frozen, or the kept labels would be forgotten")
+        composites = self.augmentation.pair or self.augmentation.spoil
+        if composites and (self.network.frozen or self.task == "severity"):
+            raise ValueError("augmentation.pair and .spoil need a diagnosis network that is not frozen")
+        if self.network.flaws != bool(self.augmentation.spoil):
+            raise ValueError("network.flaws is learnt from augmentation.spoil: set both or neither")
+        if self.network.conditions and self.network.frozen:
+            raise ValueError("network.conditions cannot be learnt on a frozen backbone")
         return self
 
     def to_toml(self) -> str:

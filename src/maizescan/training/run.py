@@ -2,19 +2,28 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from maizescan import __version__
 from maizescan.errors import MaizescanError, some_of
 from maizescan.files import write_json, write_text
 from maizescan.training.recipe import Recipe, load_recipe
 
 FORMAT_VERSION = 1
 LOCK_NAME = ".lock"
+
+
+def new_record(machine: object, photos: str, seen: Iterable[str], **details: Any) -> dict[str, Any]:
+    """What `run.json` holds. `photos` is the digest of the training photos."""
+    versions = {"maizescan": __version__, "torch": version("torch")}
+    plain = {"machine": str(machine), "photos": photos, "folds": None, "teacher": None}
+    return versions | plain | details | {"seen": sorted(set(seen))}
 
 
 class Run:
@@ -39,10 +48,10 @@ class Run:
     def read_record(self) -> dict[str, Any]:
         try:
             record: dict[str, Any] = json.loads(self.record.read_text(encoding="utf-8"))
-            version = record["format_version"]
+            stored_format = record["format_version"]
         except (OSError, ValueError, KeyError, TypeError):
             raise MaizescanError(f"{self.folder} is not a run: `maizescan train --output` makes one.") from None
-        if version > FORMAT_VERSION:
+        if stored_format > FORMAT_VERSION:
             raise MaizescanError(f"{self.folder} was made by a newer maizescan. Upgrade to use it.")
         return record
 

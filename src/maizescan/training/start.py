@@ -13,16 +13,22 @@ from maizescan.errors import MaizescanError, some_of
 from maizescan.training import recipe
 from maizescan.training.network import Classifier
 from maizescan.training.run import Run
+from maizescan.training.task import Task
 from maizescan.training.weights import Weights, load_weights
+
+BUNDLED_WEIGHTS = {"maize": BUNDLED_FOLDER / "weights.safetensors", "severity": BUNDLED_FOLDER / "severity.safetensors"}
+NEVER = -30  # a logit
 
 
 def weights_file(design: recipe.Network) -> Path | None:
     """What `network.weights` names, unless that is `pretrained` or `none`."""
     if design.weights in ("pretrained", "none"):
         return None
-    path = BUNDLED_FOLDER if design.weights == "maize" else Path(design.weights).expanduser()
+    path = BUNDLED_WEIGHTS.get(design.weights) or Path(design.weights).expanduser()
     if not path.exists():
-        raise MaizescanError(f"network.weights is pretrained, none, maize, a run or a file; there is no {path}.")
+        raise MaizescanError(
+            f"network.weights is pretrained, none, maize, severity, a run or a file; there is no {path}."
+        )
     return Run(path).weights if path.is_dir() else path
 
 
@@ -30,6 +36,8 @@ def starting_weights(design: recipe.Network) -> Weights | None:
     weights = None
     if path := weights_file(design):
         weights = load_weights(path)
+        if "segmenter" in weights.parts:
+            raise MaizescanError(f"network.weights {design.weights} is a severity model. Use --recipe severity.")
         if "history" in weights.notes and Run(path.parent).record.exists():  # A checkpoint, in its run.
             weights.notes["seen"] = Run(path.parent).read_record()["seen"]
     if design.keep_labels and not (weights and "memory" in weights.parts):
@@ -39,8 +47,12 @@ def starting_weights(design: recipe.Network) -> Weights | None:
     return weights
 
 
-def starting_classifier(design: recipe.Network, labels: list[str], weights: Weights | None) -> Classifier:
-    classifier = Classifier(design, labels, pretrained=design.weights == "pretrained")
+def starting_classifier(design: recipe.Network, task: Task, weights: Weights | None) -> Classifier:
+    if weights and design.keep_labels:  # What the earlier model could tell, this one can.
+        design = design.model_copy(update={"conditions": weights.design.conditions, "flaws": weights.design.flaws})
+    elif not design.frozen and (task.conditions(task.train)[0].sum(1) > 1).any():
+        design = design.model_copy(update={"conditions": True})
+    classifier = Classifier(design, task.labels, pretrained=design.weights == "pretrained")
     if weights is None:
         return classifier
     if "backbone" in weights.parts:
@@ -54,6 +66,7 @@ def starting_classifier(design: recipe.Network, labels: list[str], weights: Weig
     _load_backbone(classifier, {name.removeprefix("backbone.net."): tensors[name] for name in tensors})
     if (weights.design.pooling, weights.design.hidden) == (design.pooling, design.hidden):
         _load_head(classifier, tensors, weights.labels)
+    _load_other_outputs(classifier, tensors, weights.labels)
     return classifier
 
 
@@ -81,7 +94,26 @@ def _load_head(classifier: Classifier, tensors: Mapping[str, Tensor], their_labe
             return
         if name.startswith("hidden"):
             ours.copy_(theirs)
-            continue
-        for row, label in enumerate(classifier.labels):
-            if shared := find_label(label, their_labels):
-                ours[row] = theirs[their_labels.index(shared)]
+        else:
+            _copy_shared_rows(ours, classifier.labels, theirs, their_labels)
+
+
+@torch.no_grad()
+def _load_other_outputs(classifier: Classifier, tensors: Mapping[str, Tensor], their_labels: list[str]) -> None:
+    if classifier.conditions and "conditions.weight" in tensors:
+        if classifier.design.frozen:  # A new label is not learnt here, so it is never a second condition.
+            classifier.conditions.bias.fill_(NEVER)
+        for name, ours in classifier.conditions.named_parameters():
+            _copy_shared_rows(ours, classifier.labels, tensors[f"conditions.{name}"], their_labels)
+    if (
+        classifier.flaws
+        and "flaws.weight" in tensors
+        and tensors["flaws.weight"].shape == classifier.flaws.weight.shape
+    ):
+        classifier.flaws.load_state_dict({name: tensors[f"flaws.{name}"] for name in ("weight", "bias")})
+
+
+def _copy_shared_rows(ours: Tensor, our_labels: list[str], theirs: Tensor, their_labels: list[str]) -> None:
+    for row, label in enumerate(our_labels):
+        if shared := find_label(label, their_labels):
+            ours[row] = theirs[their_labels.index(shared)]

@@ -35,16 +35,32 @@ class Task:
     def not_maize(self) -> str | None:
         return find_label(self.names.not_maize, self.labels)
 
-    def answers(self, samples: Sequence[Sample]) -> NDArray[np.bool_]:
-        sick = [label for label in self.labels if label not in (self.healthy, self.not_maize)]
-        return right_answers(samples, self.labels, sick, self.names.any_sick)
+    @property
+    def sick(self) -> list[str]:
+        return [label for label in self.labels if label not in (self.healthy, self.not_maize)]
 
-    def identity(self) -> tuple[str, list[str]]:
-        """A digest of the photos and their labels, and the fingerprint of each photo."""
-        samples = [*self.train, *self.val]
-        fingerprints = list(ordered_map(fingerprint, (sample.path for sample in samples)))
-        described = [(mark, s.labels, s.split, s.source) for mark, s in zip(fingerprints, samples, strict=True)]
-        return hashlib.sha256(repr(described).encode()).hexdigest()[:16], fingerprints
+    def answers(self, samples: Sequence[Sample]) -> NDArray[np.bool_]:
+        return right_answers(samples, self.labels, self.sick, self.names.any_sick)
+
+    def conditions(self, samples: Sequence[Sample]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Photos x labels: which sick labels are known to be on each leaf, and which are known not to be."""
+        named = right_answers(samples, self.labels, sick=[])
+        present = named & np.isin(self.labels, self.sick)
+        absent = ~present & (named.any(1, keepdims=True) | ~np.isin(self.labels, self.sick))
+        for source, labels in self.names.unreported.items():
+            of_source = np.array([sample.source == source.lower() for sample in samples]) & present.any(1)
+            absent[np.ix_(of_source, [bool(find_label(label, labels)) for label in self.labels])] = False
+        return present, absent
+
+
+def identity(samples: Sequence[Sample]) -> tuple[str, list[str]]:
+    """A digest of the photos with their labels and masks, and the fingerprint of each photo."""
+    fingerprints = list(ordered_map(fingerprint, (sample.path for sample in samples)))
+    described = [
+        (mark, s.labels, s.split, s.source, *(fingerprint(file) for file in (s.mask, s.leaf_mask) if file))
+        for mark, s in zip(fingerprints, samples, strict=True)
+    ]
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:16], fingerprints
 
 
 def define_task(samples: Sequence[Sample], names: recipe.Data, kept: Sequence[str], *, has_teacher: bool) -> Task:

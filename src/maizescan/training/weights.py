@@ -41,6 +41,8 @@ class Weights:
         return list(self.notes["labels"])
 
     def classifier(self) -> Classifier:
+        if "segmenter" in self.parts:
+            raise MaizescanError("That run is a severity model, and this needs one that diagnoses.")
         classifier = Classifier(self.design, self.labels)
         classifier.load_state_dict(self.parts["network"])
         return classifier.eval()

@@ -1,7 +1,7 @@
 """Build the model file, choose int8 or float32, and check what was written against PyTorch."""
 
-import hashlib
 import time
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,10 +10,8 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from numpy.typing import NDArray
-from onnx import compose, helper
+from onnx import compose
 
-from maizescan import __version__
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import Sample, label_counts
 from maizescan.diagnosis import Model, model_file
@@ -22,14 +20,15 @@ from maizescan.files import replacing
 from maizescan.parallel import ordered_map
 from maizescan.photos.decode import PhotoError, load_square
 from maizescan.progress import say, track
-from maizescan.training.export.rule import REASON_CODES, Rule, fit_rule, rule_graph
+from maizescan.training.export.describe import describe, graph_version, provenance_of
+from maizescan.training.export.rule import Outputs, Rule, fit_rule
 from maizescan.training.export.scorer import network_graph, with_photo_input
 from maizescan.training.export.shrink import with_float16_weights, with_int8_compute
+from maizescan.training.export.verdict import PREFIX, REASON_CODES, verdict_graph
 from maizescan.training.memory import remember
 from maizescan.training.network import Classifier
 from maizescan.training.recipe import Recipe
 from maizescan.training.run import Run
-from maizescan.training.sampling import photo_weights
 from maizescan.training.task import Task
 from maizescan.training.weights import Weights, load_weights
 
@@ -47,8 +46,7 @@ class Candidate:
 
     compute: str
     graph: onnx.ModelProto
-    logits: NDArray[np.float32]
-    quality: NDArray[np.float32]
+    outputs: Outputs
     accuracy: float
     seconds: float  # the fastest photo's, which other work on the machine disturbs least
 
@@ -67,36 +65,31 @@ def export_run(run: Run) -> None:
     except PhotoError as error:
         raise MaizescanError(f"Export needs the photos that {run.manifest} lists, and one fails: {error}") from None
 
-    if "rule" in best.notes:  # Most labels have no val photos here, so the earlier model's rule holds.
-        rule = Rule(**best.notes["rule"])
-    else:
-        val_weights = photo_weights(task.val, recipe.data.balance)
-        answers = task.answers(task.val)
-        rule = fit_rule(chosen.logits, chosen.quality, answers, val_weights, recipe.export.answer_accuracy)
+    # With kept labels, most have no val photos here, so the earlier model's rule holds.
+    kept_rule = best.notes.get("rule")
+    rule = Rule(**kept_rule) if kept_rule else fit_rule(chosen.outputs, task, recipe.export.answer_accuracy)
     weights.notes["rule"] = asdict(rule)
     weights.save(run.weights, half=True)
 
-    model = compose.merge_models(
-        chosen.graph,
-        rule_graph(rule, task.labels, task.not_maize),
-        [("logits", "rule_logits"), ("quality", "rule_quality")],
-        name="maizescan",
-        producer_name="maizescan",
-        producer_version=__version__,
-    )
+    grid = chosen.outputs[model_file.EVIDENCE_OUTPUT].shape[2:] if classifier.conditions else ()
+    verdict = verdict_graph(rule, task.labels, task.sick, task.not_maize, grid)
+    links = [(tensor.name.removeprefix(PREFIX), tensor.name) for tensor in verdict.graph.input]
+    model = compose.merge_models(chosen.graph, verdict, links)
     model.graph.output.sort(key=lambda output: output.name == model_file.EVIDENCE_OUTPUT)  # The answers first.
+    photos = {"train_photos": dict(sorted(label_counts(task.train).items())), "val_photos": len(task.val)}
+    choices = trials | {"compute": chosen.compute, "rule": asdict(rule)}
     info = model_file.ModelInfo(
         name=recipe.export.name or run.folder.resolve().name,
-        version=hashlib.sha256(model.SerializeToString()).hexdigest()[:8],
+        version=graph_version(model),
         labels=task.labels,
         healthy_label=task.healthy,
         not_maize_label=task.not_maize,
         reason_codes=REASON_CODES,
-        provenance=_provenance(best, task, recipe, record) | trials | {"compute": chosen.compute, "rule": asdict(rule)},
+        provenance=provenance_of(best, recipe, record) | photos | choices,
+        measured_answers=_measured_answers(verdict, chosen.outputs, task),
     )
-    helper.set_model_props(model, {model_file.INFO_KEY: info.to_json(), model_file.SEEN_KEY: " ".join(record["seen"])})
     with replacing(run.model) as draft:
-        draft.write_bytes(model.SerializeToString())
+        draft.write_bytes(describe(model, info.to_json(), record["seen"]))
         gap = _gap_from_pytorch(draft, classifier, rule, _spread(task.val, CHECKED_PHOTOS))
         if not gap <= TOLERANCE[chosen.compute]:
             raise MaizescanError(f"The exported model's probabilities differ from PyTorch's by {gap:.3f}. Not written.")
@@ -130,16 +123,33 @@ def _try(compute: str, network: onnx.ModelProto, classifier: Classifier, task: T
     graph = with_photo_input(network, classifier)
     session = model_file.new_session(graph.SerializeToString())
 
-    def score(sample: Sample) -> tuple[NDArray[np.float32], NDArray[np.float32], float]:
+    names = [output.name for output in session.get_outputs()]
+
+    def score(sample: Sample) -> tuple[list[Any], float]:
         feed = {model_file.INPUT: _tensor(sample, classifier).numpy()}
         started = time.perf_counter()
-        logits, quality = session.run(["logits", "quality"], feed)
-        return logits[0], quality[0], time.perf_counter() - started
+        return session.run(names, feed), time.perf_counter() - started
 
     scored = track(ordered_map(score, task.val, recipe.machine.threads), f"Trying {compute}", len(task.val))
-    logits, quality, seconds = map(np.array, zip(*scored, strict=True))
-    accuracy = task.answers(task.val)[np.arange(len(logits)), logits.argmax(1)].mean()
-    return Candidate(compute, graph, logits, quality, float(accuracy), float(seconds.min()))
+    rows, seconds = zip(*scored, strict=True)
+    outputs = dict(zip(names, map(np.concatenate, zip(*rows, strict=True)), strict=True))
+    accuracy = task.answers(task.val)[np.arange(len(rows)), outputs["logits"].argmax(1)].mean()
+    return Candidate(compute, graph, outputs, float(accuracy), min(seconds))
+
+
+def _measured_answers(verdict: onnx.ModelProto, outputs: Outputs, task: Task) -> dict[str, dict[str, int]]:
+    """Surveys allow for these errors, so they are counted on field photos where val has any."""
+    feed = {tensor.name: outputs[tensor.name.removeprefix(PREFIX)] for tensor in verdict.graph.input}
+    probabilities, statuses, _ = model_file.new_session(verdict.SerializeToString()).run(
+        model_file.ANSWER_OUTPUTS, feed
+    )
+    has_field = any(sample.setting == "field" for sample in task.val)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for sample, likeliest, status in zip(task.val, probabilities.argmax(1), statuses, strict=True):
+        if sample.label in task.labels and (sample.setting == "field" or not has_field):
+            name = model_file.STATUSES[status]
+            counts[sample.label][task.labels[likeliest] if name == "diagnosed" else name] += 1
+    return {label: dict(sorted(answers.items())) for label, answers in sorted(counts.items())}
 
 
 @torch.no_grad()
@@ -151,20 +161,6 @@ def _gap_from_pytorch(file: Path, classifier: Classifier, rule: Rule, samples: S
         expected = (classifier(_tensor(sample, classifier))[0] / rule.temperature).softmax(0).numpy()
         gaps.append(np.abs(expected - list(model.diagnose(sample.path).probabilities.values())).max())
     return float(np.mean(gaps))
-
-
-def _provenance(best: Weights, task: Task, recipe: Recipe, record: dict[str, Any]) -> dict[str, Any]:
-    """What made the model. It travels with the file, so it names no folder."""
-    values = recipe.model_dump(exclude={"machine"})
-    values["network"]["weights"] = Path(recipe.network.weights).name
-    return {
-        "maizescan": __version__,
-        "recipe": values,
-        "epoch": len(best.notes["history"]),
-        "distilled": record["teacher"] is not None,
-        "train_photos": dict(sorted(label_counts(task.train).items())),
-        "val_photos": len(task.val),
-    }
 
 
 def _tensor(sample: Sample, classifier: Classifier) -> torch.Tensor:

@@ -1,23 +1,24 @@
-"""The second half of the graph: calibration, and the rule that answers or is unsure. Fitted on val."""
+"""Calibration, and the limits by which a model answers or is unsure. Fitted on val."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, log_expit, log_softmax, logsumexp, softmax
 
-from maizescan.diagnosis.model_file import STATUSES
-from maizescan.training.export.scorer import parse_graph
+from maizescan.training.sampling import photo_weights
+from maizescan.training.task import Task
 
-REASON_CODES = [None, "low_confidence", "not_maize", "too_dark", "no_detail"]
+Outputs = dict[str, NDArray[np.float32]]  # of the scorer, for each val photo
 
 # A label is never given on worse odds than these, however well a few val photos went.
 THRESHOLD_RANGE = (0.6, 0.95)
 TEMPERATURE_RANGE = (0.25, 20)
 DARKEST_USABLE = 20  # of 255, in the photo's brightest part
 LEAST_STRUCTURE = 1  # variance between parts of the photo, in grey levels squared
+MOST_FLAWED = 0.005  # share of val photos that each flaw may turn away
+MOST_FALSE_CONDITIONS = 0.015  # share of val's sick photos that may get a condition which they lack
 
 
 @dataclass(frozen=True)
@@ -26,25 +27,36 @@ class Rule:
     threshold: float
     min_brightness: float
     min_structure: float
+    flaw_limits: tuple[float, ...] = ()  # logits
+    condition_slope: float = 1
+    condition_offset: float = 0
+    condition_threshold: float = 0.5
 
 
-def fit_rule(
-    logits: NDArray[np.float32],
-    quality: NDArray[np.float32],
-    answers: NDArray[np.bool_],
-    weights: NDArray[np.float64],
-    answer_accuracy: float,
-) -> Rule:
+def fit_rule(outputs: Outputs, task: Task, answer_accuracy: float) -> Rule:
+    logits, answers = outputs["logits"], task.answers(task.val)
+    weights = photo_weights(task.val, task.names.balance)
     temperature = fit_temperature(logits, answers, weights)
     confidence = softmax(logits / temperature, axis=1).max(1)
     right = answers[np.arange(len(logits)), logits.argmax(1)]
     # If the user's own photos are dark or plain, such photos are not to be turned away.
-    brightness, structure = np.quantile(quality, 0.01, axis=0).tolist()
+    brightness, structure = np.quantile(outputs["quality"], 0.01, axis=0).tolist()
+    flaw_limits = np.quantile(outputs["flaws"], 1 - MOST_FLAWED, axis=0).clip(0).tolist() if "flaws" in outputs else []
+    slope, offset, least = 1.0, 0.0, 0.5
+    if "presence" in outputs:
+        present, absent = task.conditions(task.val)
+        absent &= np.isin(task.labels, task.sick)
+        slope, offset = fit_platt(outputs["presence"], present, absent, weights)
+        least = fit_condition_threshold(expit(slope * outputs["presence"] + offset), logits.argmax(1), present, absent)
     return Rule(
         temperature=round(temperature, 4),
         threshold=round(fit_threshold(confidence, right, weights, answer_accuracy), 4),
         min_brightness=round(min(DARKEST_USABLE, brightness / 2), 2),
         min_structure=round(min(LEAST_STRUCTURE, structure - abs(structure) / 2 - 0.01), 2),
+        flaw_limits=tuple(round(limit, 2) for limit in flaw_limits),
+        condition_slope=round(slope, 4),
+        condition_offset=round(offset, 4),
+        condition_threshold=round(least, 4),
     )
 
 
@@ -74,34 +86,27 @@ def fit_threshold(
     return float(np.clip(spoiler, *THRESHOLD_RANGE))
 
 
-def rule_graph(rule: Rule, labels: list[str], not_maize: str | None) -> onnx.ModelProto:
-    reasons = ", ".join(f"int64 is_{code or 'fine'} = {{{index}}}" for index, code in enumerate(REASON_CODES))
-    status_of = {None: "diagnosed", "not_maize": "not_maize"}
-    statuses = ", ".join(str(STATUSES.index(status_of.get(code, "unsure"))) for code in REASON_CODES)
-    return parse_graph(f"""
-        rule (float[N, {len(labels)}] rule_logits, float[N, 2] rule_quality)
-            => (float[N, {len(labels)}] probabilities, int64[N] status, int64[N] reason_code)
-        <float temperature = {{{rule.temperature:f}}}, float threshold = {{{rule.threshold:f}}},
-         float min_brightness = {{{rule.min_brightness:f}}}, float min_structure = {{{rule.min_structure:f}}},
-         int64 not_maize_index = {{{labels.index(not_maize) if not_maize else -1}}},
-         int64 first_column = {{0}}, int64 second_column = {{1}}, int64[1] label_axis = {{1}},
-         {reasons}, int64[{len(REASON_CODES)}] status_of_reason = {{{statuses}}}>
-        {{
-            calibrated = Div (rule_logits, temperature)
-            probabilities = Softmax <axis = 1> (calibrated)
-            confidence = ReduceMax <keepdims = 0> (probabilities, label_axis)
-            likeliest = ArgMax <axis = 1, keepdims = 0> (probabilities)
-            photo_brightness = Gather <axis = 1> (rule_quality, first_column)
-            photo_structure = Gather <axis = 1> (rule_quality, second_column)
+def fit_platt(
+    logits: NDArray[np.float32], present: NDArray[np.bool_], absent: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> tuple[float, float]:
+    """One slope and offset for all the conditions, as some have only a few val photos."""
+    doubt = 1 / (len(logits) + 2)
+    target = np.where(present, 1 - doubt, doubt)
 
-            other_plant = Equal (likeliest, not_maize_index)
-            confident = GreaterOrEqual (confidence, threshold)
-            featureless = Less (photo_structure, min_structure)
-            dark = Less (photo_brightness, min_brightness)
+    def loss(line: NDArray[np.float64]) -> float:
+        scores = line[0] * logits + line[1]
+        likelihood = target * log_expit(scores) + (1 - target) * log_expit(-scores)
+        return -float(weights @ (likelihood * (present | absent)).sum(1))
 
-            by_label = Where (other_plant, is_not_maize, is_fine)
-            by_confidence = Where (confident, by_label, is_low_confidence)
-            by_structure = Where (featureless, is_no_detail, by_confidence)
-            reason_code = Where (dark, is_too_dark, by_structure)
-            status = Gather (status_of_reason, reason_code)
-        }}""")
+    slope, offset = minimize(loss, [1, 0], bounds=[(0.05, 4), (-5, 5)]).x
+    return float(slope), float(offset)
+
+
+def fit_condition_threshold(
+    scores: NDArray[np.floating], likeliest: NDArray[np.intp], present: NDArray[np.bool_], absent: NDArray[np.bool_]
+) -> float:
+    """The score from which a second condition is seldom one that the leaf is known to lack."""
+    seconds = absent & (np.arange(scores.shape[1]) != likeliest[:, None])
+    false_alarms = (scores * seconds).max(1)[present.any(1)]
+    highest = np.quantile(false_alarms, 1 - MOST_FALSE_CONDITIONS) if len(false_alarms) else 0
+    return float(np.clip(highest, 0.5, THRESHOLD_RANGE[1]))

@@ -1,59 +1,37 @@
-"""The first half of the graph: uint8 photos to `logits`, `evidence` and `quality`."""
-
-import logging
-import warnings
+"""The first half of the graph: uint8 photos to logits, evidence and measures of quality."""
 
 import onnx
-import torch
-from onnx import compose, parser
+from onnx import compose
 from torch import Tensor, nn
 
 from maizescan.diagnosis.model_file import EVIDENCE_OUTPUT, INPUT
-from maizescan.training.network import Classifier
-
-OPSET = 18
-IR_VERSION = 8
-IMAGES = "images"
+from maizescan.training.export.graphs import IMAGES, parse_graph, traced
+from maizescan.training.network import Classifier, strongest
 
 
-def parse_graph(text: str) -> onnx.ModelProto:
-    return parser.parse_model(f'<ir_version: {IR_VERSION}, opset_import: ["" : {OPSET}]>\n{text}')
-
-
-class _WithEvidence(nn.Module):
+class _Outputs(nn.Module):
     def __init__(self, classifier: Classifier) -> None:
         super().__init__()
         self.classifier = classifier
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        features, head = self.classifier.features(images), self.classifier.head
-        return head(head.pool(features)), head.evidence(features)
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        classifier, head = self.classifier, self.classifier.head
+        features = classifier.features(images)
+        pooled = head.pool(features)
+        outputs = [head(pooled), head.evidence(features)]
+        if classifier.flaws:
+            outputs.append(classifier.flaws(pooled))
+        if classifier.conditions:
+            cells = classifier.condition_cells(features)
+            outputs += [strongest(cells), cells]
+        return tuple(outputs)
 
 
 def network_graph(classifier: Classifier) -> onnx.ModelProto:
     """From normalised float images."""
-    size = classifier.design.size
-    for chatty in ("torch.onnx", "torch.export", "onnxscript", "onnx_ir"):
-        logging.getLogger(chatty).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            _WithEvidence(classifier).eval(),
-            (torch.zeros(2, 3, size, size),),
-            input_names=[IMAGES],
-            output_names=["logits", EVIDENCE_OUTPUT],
-            dynamic_shapes=({0: "N"},),
-            opset_version=OPSET,
-            verbose=False,
-        )
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
-    model.ir_version = IR_VERSION
-    # The exporter's notes hold stack traces, and so the folders of the computer that trained.
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer, *graph.value_info):
-        part.ClearField("metadata_props")
-        part.ClearField("doc_string")
-    return model
+    design = classifier.design
+    names = ["logits", EVIDENCE_OUTPUT, *["flaws"] * design.flaws, *["presence", "presence_cells"] * design.conditions]
+    return traced(_Outputs(classifier), design.size, names)
 
 
 def with_photo_input(network: onnx.ModelProto, classifier: Classifier) -> onnx.ModelProto:

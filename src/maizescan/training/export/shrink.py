@@ -12,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
 from onnxruntime.quantization.shape_inference import quant_pre_process
 
-from maizescan.training.export.scorer import IMAGES
+from maizescan.training.export.graphs import IMAGES
 from maizescan.training.network import Classifier
 
 SMALLEST_SHRUNK = 256  # values; below this the Cast costs more bytes than it saves

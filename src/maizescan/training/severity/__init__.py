@@ -1,0 +1,1 @@
+"""The severity model: a network that marks leaf and lesions, its lesson, and its file."""
