@@ -33,7 +33,7 @@ ROLES = Roles(*np.array([[1, 0, 0], [0, 1, 0], [0, 1, 0]], bool), np.ones(3))
 
 
 def view(amounts, index, seed, photos=(HEALTHY, SICK, UNKNOWN)):
-    return Composer(photos, SIDE, amounts, ROLES).view(index, np.random.default_rng(seed))
+    return next(Composer(photos, SIDE, amounts, ROLES).views([index], np.random.default_rng(seed)))
 
 
 def test_no_augmentation_changes_nothing_and_a_mirror_only_mirrors():
@@ -95,3 +95,12 @@ def test_a_spoilt_view_says_how():
     assert {each.flaw for each in views} == {NO_FLAW, *range(len(FLAWS))}
     for each in views:
         assert (each.pixels == SICK[..., :3]).all() == (each.flaw == NO_FLAW)
+
+
+@given(SEEDS)
+def test_twins_are_one_scene_turned(seed):
+    composer = Composer([HEALTHY, SICK], SIDE, Augmentation(twins=1, rotation=30), ROLES)
+    views = [each.pixels for each in composer.views([1, 1, 0, 0], np.random.default_rng(seed))]
+    assert len(views) == 4
+    for first, second in (views[:2], views[2:]):
+        assert any((np.rot90(first, quarters) == second).all() for quarters in (1, 2, 3))

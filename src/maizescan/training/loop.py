@@ -98,7 +98,8 @@ class Trainer:
         started = time.perf_counter()
         lesson, schedule = self.lesson, self.recipe.schedule
         torch.manual_seed(int(np.random.SeedSequence((self.recipe.seed, number)).generate_state(1)[0]))
-        plans = epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number)
+        repeats = 2 if self.recipe.augmentation.twins else 1
+        plans = epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, repeats)
         batches = track(lesson.train_feed.batches(plans), f"Epoch {number}/{schedule.epochs}", len(plans))
         totals = torch.zeros(3, device=self.machine.device)
         lesson.learner.train()

@@ -4,8 +4,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-CONDITION_WEIGHT = 0.5  # beside the label's
-
 
 def label_loss(logits: Tensor, right: Tensor, smoothing: float = 0) -> Tensor:
     """Cross-entropy against the summed probability of the right answers; 0 for an unlabelled photo."""
@@ -22,9 +20,16 @@ def distillation_loss(logits: Tensor, teacher_logits: Tensor, temperature: float
     return divergence.sum(1) * temperature**2
 
 
+def twin_loss(logits: Tensor) -> Tensor:
+    """For each two views in a row, how far their probabilities differ: the mean of both KL divergences."""
+    first, second = logits.log_softmax(1).unflatten(0, (-1, 2)).unbind(1)
+    loss: Tensor = ((first.exp() - second.exp()) * (first - second)).sum(1) / 2
+    return loss
+
+
 def condition_loss(logits: Tensor, present: Tensor, absent: Tensor) -> Tensor:
     """Each label on its own, wherever it is known to be on the leaf or known not to be."""
-    return CONDITION_WEIGHT * (softplus(-logits) * present + softplus(logits) * absent).sum(1)
+    return (softplus(-logits) * present + softplus(logits) * absent).sum(1)
 
 
 def flaw_loss(logits: Tensor, flaws: Tensor) -> Tensor:

@@ -76,6 +76,7 @@ class Augmentation(Section):
     graft: Share = 0
     pair: Share = 0
     spoil: Share = 0
+    twins: Amount = 0
     frozen_views: PositiveInt = 4
 
     @property
@@ -139,9 +140,11 @@ class Recipe(Section):
             raise ValueError("augmentation.crop is [smallest, largest]")
         if self.network.keep_labels and not self.network.frozen:
             raise ValueError("network.keep_labels needs network.frozen, or the kept labels would be forgotten")
-        composites = self.augmentation.pair or self.augmentation.spoil
+        composites = self.augmentation.pair or self.augmentation.spoil or self.augmentation.twins
         if composites and (self.network.frozen or self.task == "severity"):
-            raise ValueError("augmentation.pair and .spoil need a diagnosis network that is not frozen")
+            raise ValueError("augmentation.pair, .spoil and .twins need a diagnosis network that is not frozen")
+        if self.augmentation.twins and self.schedule.batch_size % 2:
+            raise ValueError("augmentation.twins needs an even schedule.batch_size")
         if self.network.flaws != bool(self.augmentation.spoil):
             raise ValueError("network.flaws is learnt from augmentation.spoil: set both or neither")
         if self.network.conditions and self.network.frozen:

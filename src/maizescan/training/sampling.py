@@ -22,13 +22,15 @@ def steps_per_epoch(photos: int, schedule: Schedule) -> int:
     return max(schedule.min_steps, round(photos / schedule.batch_size))
 
 
-def epoch_plans(weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int) -> list[BatchPlan]:
-    """Each photo appears as often as its weight asks, give or take one. All batches are full."""
+def epoch_plans(
+    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, repeats: int = 1
+) -> list[BatchPlan]:
+    """Each photo is drawn as often as its weight asks, give or take one. A draw fills `repeats` places in a batch."""
     random = np.random.default_rng((seed, epoch))
     steps = steps_per_epoch(len(weights), schedule)
-    draws = steps * schedule.batch_size
+    draws = steps * schedule.batch_size // repeats
     order = random.permutation(len(weights))
     marks = (np.arange(draws) + random.random()) / draws
     chosen = order[np.searchsorted(weights[order].cumsum()[:-1], marks)]
-    batches = random.permutation(chosen).reshape(steps, -1)
+    batches = random.permutation(chosen).repeat(repeats).reshape(steps, -1)
     return [BatchPlan(batch.tolist(), (seed, epoch, step)) for step, batch in enumerate(batches)]

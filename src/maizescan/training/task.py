@@ -39,6 +39,12 @@ class Task:
     def sick(self) -> list[str]:
         return [label for label in self.labels if label not in (self.healthy, self.not_maize)]
 
+    @property
+    def val_like_use(self) -> NDArray[np.bool_]:
+        """The val photos that stand for real use: those from the field, or all if none is marked so."""
+        in_field = np.array([sample.setting == "field" for sample in self.val])
+        return in_field if in_field.any() else ~in_field
+
     def answers(self, samples: Sequence[Sample]) -> NDArray[np.bool_]:
         return right_answers(samples, self.labels, self.sick, self.names.any_sick)
 

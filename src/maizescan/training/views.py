@@ -103,7 +103,7 @@ class _Batches(Dataset[Batch]):
     def __getitem__(self, plan: BatchPlan) -> Batch:
         if self.composer and plan.seed:
             random = np.random.default_rng(plan.seed)
-            views = [self.composer.view(index, random) for index in plan.indices]
+            views = self.composer.views(plan.indices, random)
             return Batch(*(torch.from_numpy(np.array(field)) for field in zip(*views, strict=True)))
         photos = np.stack([self.cache[index] for index in plan.indices])
         pixels = np.stack([load_square(photo[..., :3], self.size) for photo in photos])

@@ -138,15 +138,16 @@ def _try(compute: str, network: onnx.ModelProto, classifier: Classifier, task: T
 
 
 def _measured_answers(verdict: onnx.ModelProto, outputs: Outputs, task: Task) -> dict[str, dict[str, int]]:
-    """Surveys allow for these errors, so they are counted on field photos where val has any."""
+    """What surveys need to allow for the model's errors."""
     feed = {tensor.name: outputs[tensor.name.removeprefix(PREFIX)] for tensor in verdict.graph.input}
     probabilities, statuses, _ = model_file.new_session(verdict.SerializeToString()).run(
         model_file.ANSWER_OUTPUTS, feed
     )
-    has_field = any(sample.setting == "field" for sample in task.val)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for sample, likeliest, status in zip(task.val, probabilities.argmax(1), statuses, strict=True):
-        if sample.label in task.labels and (sample.setting == "field" or not has_field):
+    for sample, used, likeliest, status in zip(
+        task.val, task.val_like_use, probabilities.argmax(1), statuses, strict=True
+    ):
+        if used and sample.label in task.labels:
             name = model_file.STATUSES[status]
             counts[sample.label][task.labels[likeliest] if name == "diagnosed" else name] += 1
     return {label: dict(sorted(answers.items())) for label, answers in sorted(counts.items())}

@@ -47,7 +47,8 @@ def fit_rule(outputs: Outputs, task: Task, answer_accuracy: float) -> Rule:
         present, absent = task.conditions(task.val)
         absent &= np.isin(task.labels, task.sick)
         slope, offset = fit_platt(outputs["presence"], present, absent, weights)
-        least = fit_condition_threshold(expit(slope * outputs["presence"] + offset), logits.argmax(1), present, absent)
+        scores, used = expit(slope * outputs["presence"] + offset), task.val_like_use
+        least = fit_condition_threshold(scores[used], logits[used].argmax(1), present[used], absent[used])
     return Rule(
         temperature=round(temperature, 4),
         threshold=round(fit_threshold(confidence, right, weights, answer_accuracy), 4),

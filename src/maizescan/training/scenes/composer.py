@@ -1,5 +1,6 @@
 """Decide what each view of a photo shows. Every class is treated alike, so that no setting predicts a label."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, cast
 
@@ -52,7 +53,15 @@ class Composer:
         self._healthy = (roles.weights * roles.healthy).cumsum()
         self._named = (roles.weights * (roles.healthy | roles.sick)).cumsum()
 
-    def view(self, index: int, random: Generator) -> View:
+    def views(self, indices: Sequence[int], random: Generator) -> Iterator[View]:
+        """With `twins`, each second view is the scene before it, turned and in another light."""
+        for index in indices[:: 2 if self.amounts.twins else 1]:
+            scene, partner, flaw = self._scene(index, random)
+            yield self._shot(scene, partner, flaw, random)
+            if self.amounts.twins:
+                yield self._shot(_turned(scene, int(random.integers(1, 4))), partner, flaw, random)
+
+    def _scene(self, index: int, random: Generator) -> tuple[Pixels, int, int]:
         amounts, roles = self.amounts, self.roles
         partner, flaw = index, NO_FLAW
         if random.random() < amounts.spoil:
@@ -64,13 +73,14 @@ class Composer:
             scene = self._pair(index, partner, random)
         else:
             scene = self._staged(self._leaf(index, random), random)
-        has_regions = scene.shape[2] == 4
-        pixels = developed(
-            cast(Pixels, cv2.cvtColor(scene, cv2.COLOR_RGBA2RGB)) if has_regions else scene, amounts, random
-        )
-        if flaw == FLAWS.index("blurred"):
-            pixels = out_of_focus(pixels, random)
-        return View(pixels, scene[..., 3] if has_regions else np.zeros((0, 0), np.uint8), partner, flaw)
+        return scene, partner, flaw
+
+    def _shot(self, scene: Pixels, partner: int, flaw: int, random: Generator) -> View:
+        regions = np.zeros((0, 0), np.uint8)
+        if scene.shape[2] == 4:
+            scene, regions = cast(Pixels, cv2.cvtColor(scene, cv2.COLOR_RGBA2RGB)), scene[..., 3]
+        pixels = developed(scene, self.amounts, random)
+        return View(out_of_focus(pixels, random) if flaw == FLAWS.index("blurred") else pixels, regions, partner, flaw)
 
     def _leaf(self, index: int, random: Generator) -> Pixels:
         """The photo, or its lesions on a healthy leaf from elsewhere."""
@@ -116,7 +126,11 @@ def side_by_side(views: list[Pixels], random: Generator) -> Pixels:
     for view, width in zip(views, (seam, size - seam), strict=True):
         margin = int(random.integers((size - width) // 2 + 1))
         parts.append(cv2.resize(view[:, margin : size - margin], (width, size)))
-    return np.ascontiguousarray(np.rot90(np.hstack(parts), int(random.integers(4))))
+    return _turned(np.hstack(parts), int(random.integers(4)))
+
+
+def _turned(scene: Pixels, quarters: int) -> Pixels:
+    return cast(Pixels, cv2.rotate(scene, quarters - 1)) if quarters else scene  # OpenCV counts turns from 0.
 
 
 def _draw(running_weights: NDArray[np.float64], random: Generator) -> int:
