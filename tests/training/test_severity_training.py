@@ -70,7 +70,7 @@ def test_what_does_not_apply_to_severity_is_refused(tmp_path, masks, leaves):
 )
 def test_the_graph_gives_the_horsfall_barratt_class(lesion_pixels, grade):
     lesion = np.where(np.arange(400) < lesion_pixels, 1, -1).reshape(1, 20, 20).astype(np.float32)
-    session = new_session(measure_graph(20, 0).SerializeToString())
+    session = new_session(measure_graph(20).SerializeToString())
     mask, percent, found_grade, found = session.run(None, {"rule_leaf": np.ones_like(lesion), "rule_lesion": lesion})
     assert (np.sum(mask == 2), found_grade[0], found[0]) == (lesion_pixels, grade, 1)
     assert percent[0] == pytest.approx(lesion_pixels / 4)

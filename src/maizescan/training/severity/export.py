@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from onnx import compose
 from torch import Tensor, nn
 
-from maizescan.datasets.masks import load_masked_samples, load_regions
-from maizescan.datasets.sample import Sample, in_split
+from maizescan.datasets.masks import load_masked_samples
+from maizescan.datasets.sample import in_split
 from maizescan.diagnosis import model_file
 from maizescan.diagnosis.severity_file import SeverityInfo, SeverityModel
 from maizescan.errors import MaizescanError
 from maizescan.files import replacing
-from maizescan.photos.decode import PhotoError, load_square
+from maizescan.photos.decode import PhotoError, Pixels, load_square
 from maizescan.progress import say
 from maizescan.training.export.describe import describe, graph_version, provenance_of
 from maizescan.training.export.graphs import IMAGES, parse_graph, traced
@@ -25,8 +24,6 @@ from maizescan.training.weights import load_weights
 
 LEAST_LEAF = 0.05  # of the frame; a smaller leaf has too few pixels to measure
 CLASS_ENDS = (0, 3, 6, 12, 25, 50, 75, 88, 94, 97, 99.9999)  # Horsfall-Barratt: a class is the ends passed
-LESION_CUTS = np.arange(-1.5, 1.6, 0.25)  # logits
-FITTED_PHOTOS = 500
 MOST_DIFFERING = 0.01  # share of pixels that may differ from PyTorch's
 
 
@@ -43,12 +40,11 @@ def export_severity(run: Run) -> None:
     """Write `weights.safetensors` and `model.onnx` from the run's best checkpoint."""
     best, recipe, record = load_weights(run.best_checkpoint()), run.read_recipe(), run.read_record()
     segmenter = restored(best.design, best.parts["segmenter"])
-    val = [sample for sample in in_split(load_masked_samples(run.manifest), "val") if sample.mask][:FITTED_PHOTOS]
     try:
-        cut, overlap = _fit_lesion_cut(segmenter, val)
+        photo = load_square(in_split(load_masked_samples(run.manifest), "val")[0].path, segmenter.design.size)
     except PhotoError as error:
         raise MaizescanError(f"Export needs the photos that {run.manifest} lists, and one fails: {error}") from None
-    provenance = provenance_of(best, recipe, record) | {"lesion_cut": cut, "val_photos": len(val)}
+    provenance, overlap = provenance_of(best, recipe, record), best.notes["history"][-1]["val_accuracy"]
     best.notes = {"network": best.notes["network"], "seen": record["seen"]}
     best.save(run.weights, half=True)
 
@@ -56,27 +52,26 @@ def export_severity(run: Run) -> None:
     network = with_float16_weights(traced(_Logits(segmenter), size, ["leaf_logits", "lesion_logits"]))
     model = compose.merge_models(_photo_input(segmenter), network, [("normalised", IMAGES)])
     links = [("leaf_logits", "rule_leaf"), ("lesion_logits", "rule_lesion")]
-    model = compose.merge_models(model, measure_graph(size, cut), links)
+    model = compose.merge_models(model, measure_graph(size), links)
     name = recipe.export.name or run.folder.resolve().name
     info = SeverityInfo(name, graph_version(model), recipe.data.without_lesions, provenance)
     with replacing(run.model) as draft:
         draft.write_bytes(describe(model, info.to_json(), record["seen"]))
-        if (differing := _share_differing(draft, segmenter, val[0], cut)) > MOST_DIFFERING:
+        if (differing := _share_differing(draft, segmenter, photo)) > MOST_DIFFERING:
             raise MaizescanError(f"{differing:.1%} of the exported model's mask differs from PyTorch's. Not written.")
     say(f"Wrote {run.model}: {run.model.stat().st_size / 1e6:.2f} MB, lesion IoU {overlap:.3f} on val.")
 
 
-def measure_graph(size: int, lesion_cut: float) -> onnx.ModelProto:
+def measure_graph(size: int) -> onnx.ModelProto:
     return parse_graph(f"""
         measure (float[N, {size}, {size}] rule_leaf, float[N, {size}, {size}] rule_lesion)
             => (uint8[N, {size}, {size}] mask, float[N] severity_percent, int64[N] severity_class, int64[N] leaf_found)
-        <float even_odds = {{0}}, float lesion_cut = {{{lesion_cut:f}}},
-         float one_pixel = {{1}}, float hundred = {{100}},
+        <float even_odds = {{0}}, float one_pixel = {{1}}, float hundred = {{100}},
          float least_leaf = {{{LEAST_LEAF * size**2:f}}}, int64[2] frame_axes = {{1, 2}}, int64[1] class_axis = {{1}},
          float[{len(CLASS_ENDS)}] class_ends = {{{", ".join(map(str, CLASS_ENDS))}}}>
         {{
             is_leaf = Greater (rule_leaf, even_odds)
-            looks_sick = Greater (rule_lesion, lesion_cut)
+            looks_sick = Greater (rule_lesion, even_odds)
             is_lesion = And (is_leaf, looks_sick)
             leaf_ones = Cast <to = 1> (is_leaf)
             lesion_ones = Cast <to = 1> (is_lesion)
@@ -110,25 +105,6 @@ def _photo_input(segmenter: Segmenter) -> onnx.ModelProto:
 
 
 @torch.no_grad()
-def _logits(segmenter: Segmenter, sample: Sample) -> Tensor:
-    logits: Tensor = segmenter(torch.tensor(load_square(sample.path, segmenter.design.size))[None])[0]
-    return logits
-
-
-def _fit_lesion_cut(segmenter: Segmenter, val: list[Sample]) -> tuple[float, float]:
-    """The cut at which as much is marked as was drawn, so that severity is unbiased; and the IoU there."""
-    shared, marked, drawn = np.zeros(len(LESION_CUTS)), np.zeros(len(LESION_CUTS)), 0
-    for sample in val:
-        leaf, lesion = _logits(segmenter, sample).numpy()
-        _, truth = load_regions(sample, segmenter.design.size)
-        assert truth is not None
-        marks = (leaf > 0) & (lesion > LESION_CUTS[:, None, None])
-        shared, marked, drawn = shared + (marks & truth).sum((1, 2)), marked + marks.sum((1, 2)), drawn + truth.sum()
-    best = np.abs(marked - drawn).argmin()
-    return float(LESION_CUTS[best]), float(shared[best] / max(1, marked[best] + drawn - shared[best]))
-
-
-def _share_differing(file: Path, segmenter: Segmenter, sample: Sample, cut: float) -> float:
-    leaf, lesion = _logits(segmenter, sample).numpy()
-    mask = SeverityModel(file).measure(load_square(sample.path, segmenter.design.size)).mask
-    return float((mask != (leaf > 0) * (1 + (lesion > cut))).mean())
+def _share_differing(file: Path, segmenter: Segmenter, photo: Pixels) -> float:
+    leaf, lesion = segmenter(torch.tensor(photo)[None])[0].numpy() > 0
+    return float((SeverityModel(file).measure(photo).mask != leaf * (1 + lesion)).mean())
