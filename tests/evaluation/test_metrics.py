@@ -11,6 +11,7 @@ from maizescan.datasets.sample import Sample
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.evaluation.evaluate import evaluate_predictions
 from maizescan.evaluation.intervals import mean_recall, paired_difference, share
+from maizescan.evaluation.metrics import costly_errors
 from maizescan.evaluation.predictions import Predictions
 
 LABELS = ["healthy", "rust", "spot"]
@@ -97,3 +98,23 @@ def test_an_interval_holds_its_value_and_is_never_a_point(rows):
     figure = mean_recall(*map(np.array, zip(*rows, strict=True)))
     assert 0 <= figure["low"] <= figure["value"] <= figure["high"] <= 1
     assert figure["low"] < figure["high"]
+
+
+def test_costly_errors_count_only_the_photos_that_could_show_them():
+    labels = ["healthy", "rust", "spot", "other"]
+    cases = [("other", "rust"), ("other", "other"), ("rust", "other"), ("damaged", "healthy"), ("healthy", "healthy")]
+    samples = [Sample(Path(str(row)), (truth,)) for row, (truth, _) in enumerate(cases)]
+    results = [
+        Diagnosis(path=None, status="not_maize", model="m")
+        if answer == "other"
+        else Diagnosis(path=None, status="diagnosed", label=answer, model="m")
+        for _, answer in cases
+    ]
+    errors = costly_errors(
+        Predictions("m", ModelInfo("m", "1", labels, "healthy", "other", [None], {}), samples, results)
+    )
+    assert {name: (each["count"], each["of"]) for name, each in errors.items()} == {
+        "sick_called_healthy": (1, 2),
+        "not_maize_diagnosed": (1, 2),
+        "maize_turned_away": (1, 3),
+    }

@@ -15,7 +15,7 @@ from maizescan.datasets.split import with_groups
 from maizescan.diagnosis import Model
 from maizescan.errors import MaizescanError, some_of
 from maizescan.evaluation.intervals import paired_difference, share
-from maizescan.evaluation.metrics import measure
+from maizescan.evaluation.metrics import costly_errors, measure
 from maizescan.evaluation.predictions import Predictions, answers_for, predict
 from maizescan.parallel import ordered_map
 from maizescan.progress import say
@@ -77,6 +77,7 @@ def evaluate_predictions(predictions: Sequence[Predictions], description: str) -
                 "labels": each.info.labels,
                 "slices": {name: measure(each.where(rows)) for name, rows in slices},
                 "several_right_labels": share(whole.right[~single], whole.groups[~single]),
+                "several_called_healthy": costly_errors(whole.where(~single))["sick_called_healthy"],
             }
             for each, whole in zip(scored, read, strict=True)
         ],

@@ -11,6 +11,11 @@ from maizescan.evaluation.predictions import Predictions
 
 CALIBRATION_BINS = 10
 CURVE_POINTS = 100
+COSTLY_ERRORS = {
+    "sick_called_healthy": "Sick leaves called healthy",
+    "not_maize_diagnosed": "Other things given a diagnosis",
+    "maize_turned_away": "Maize turned away",
+}
 
 
 def measure(scored: Predictions) -> dict[str, Any]:
@@ -28,7 +33,7 @@ def measure(scored: Predictions) -> dict[str, Any]:
         "confusion": metrics.confusion_matrix(truth, scored.likeliest, labels=every_label).tolist(),
         "calibration": calibration(scored.confidence, scored.right),
         "coverage": error_against_coverage(scored.confidence, scored.right),
-        **_default_answers(scored, truth),
+        **_default_answers(scored),
     }
 
 
@@ -88,14 +93,30 @@ def error_against_coverage(confidence: NDArray[np.float64], right: NDArray[np.bo
     }
 
 
-def _default_answers(scored: Predictions, truth: NDArray[np.intp]) -> dict[str, Any]:
+def _default_answers(scored: Predictions) -> dict[str, Any]:
     """What a user gets: the model's own rule decides whether it answers."""
-    info = scored.info
     answered = np.array([result.status != "unsure" for result in scored.results])
-    sick = np.array([info.is_sick(info.labels[label]) for label in truth]) & (info.healthy_label is not None)
-    called_healthy = np.array([result.label == info.healthy_label for result in scored.results])
     return {
         "answered": share(answered, scored.groups),
         "right_when_answered": share(scored.right[answered], scored.groups[answered]),
-        "sick_called_healthy": share(called_healthy[sick], scored.groups[sick]),
+        **costly_errors(scored),
+    }
+
+
+def costly_errors(scored: Predictions) -> dict[str, Any]:
+    """Those of COSTLY_ERRORS. They need no single right label, and each is None if no photo could show it."""
+    info, labels = scored.info, np.array(scored.info.labels)
+    healthy, not_maize = (
+        scored.answers[:, labels == label].any(1) for label in (info.healthy_label, info.not_maize_label)
+    )
+    statuses = np.array([result.status for result in scored.results])
+    called_healthy = np.array([result.label == info.healthy_label for result in scored.results], dtype=bool)
+    cases = (
+        (called_healthy, ~healthy & ~not_maize & bool(info.healthy_label)),
+        (statuses == "diagnosed", not_maize),
+        (statuses == "not_maize", ~not_maize & bool(info.not_maize_label)),
+    )
+    return {
+        name: share(erred[among], scored.groups[among])
+        for name, (erred, among) in zip(COSTLY_ERRORS, cases, strict=True)
     }

@@ -10,6 +10,7 @@ import numpy as np
 from maizescan.diagnosis.pictures import data_url, thumbnail_url
 from maizescan.diagnosis.result import ranked
 from maizescan.evaluation.evaluate import Evaluation
+from maizescan.evaluation.metrics import COSTLY_ERRORS
 from maizescan.evaluation.plots import curves_svg
 from maizescan.evaluation.predictions import Predictions
 from maizescan.evaluation.summary import percent, points
@@ -31,6 +32,7 @@ def write_report(evaluation: Evaluation, folder: Path) -> None:
     page = pages.get_template("report.html").render(
         evaluation.figures,
         mistakes=[list(_worst_mistakes(each)) for each in evaluation.predictions],
+        costly_errors=COSTLY_ERRORS,
         curves=lambda figures: data_url("image/svg+xml", curves_svg(figures)),
     )
     rows = [row for each in evaluation.predictions for row in _rows(each)]

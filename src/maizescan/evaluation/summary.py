@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from maizescan.evaluation.metrics import COSTLY_ERRORS
 from maizescan.progress import printable
 from maizescan.tables.show import print_table
 
@@ -49,8 +50,11 @@ def _print_model(model: dict[str, Any]) -> None:
         ),
     )
     print(f"Loss {overall['loss']:.3f}. Calibration error {overall['calibration']['ece']:.3f}.")
-    if missed := overall["sick_called_healthy"]:
-        print(f"Sick leaves called healthy: {missed['count']} of {missed['of']}.")
+    for key, words in COSTLY_ERRORS.items():
+        if errors := overall[key]:
+            print(f"{words}: {errors['count']} of {errors['of']}.")
     if loose := model["several_right_labels"]:
         print(f"Apart from these, {loose['of']} photos have several right labels: {percent(loose)}% right.")
+    if missed := model["several_called_healthy"]:
+        print(f"Of those, called healthy though sick: {missed['count']} of {missed['of']}.")
     print()
