@@ -98,6 +98,33 @@ def test_a_sheet_as_people_save_it_gives_the_same_tables(survey, tmp_path, out):
     assert len(results[0][1]) == 2
 
 
+def test_block_and_variety_on_a_first_row_alone_split_no_plot_or_plant(survey, tmp_path):
+    cells = [("I", "A"), ("", ""), ("II", "B"), ("", "")]
+    rows = [{"kind": "rust", "Plot No.": 1, "Plant #": 1, "block": block, "variety": name} for block, name in cells]
+    plants = survey(sheet(tmp_path, rows)).plants
+    assert [(*plant.first.plot_id[2:], len(plant.photos)) for plant in plants] == [
+        ("I", "1", "A", 2),
+        ("II", "1", "B", 2),
+    ]
+
+    rows = [{"kind": "rust", "plant": plant, "variety": name} for plant, name in [(1, "A"), (1, ""), (2, "")]]
+    finished = survey(sheet(tmp_path, rows))
+    assert [(plant.first.variety, len(plant.photos)) for plant in finished.plants] == [("A", 2), ("", 1)]
+    assert any(notice.startswith("Plants with no variety") for notice in finished.notices)
+
+
+def test_a_folder_beside_its_sheet_adds_only_the_photos_that_the_sheet_lacks(survey, tmp_path):
+    path = sheet(tmp_path, [{"kind": "rust", "field": "photos", "plant": 1}] * 2)
+    photo(tmp_path / "photos/unlisted.png", "healthy")
+    assert counts(survey([tmp_path / "photos", path])) == {("photos", "None"): (2, 1, 0)}
+
+
+def test_a_trials_folder_names_its_field_and_two_are_not_pooled_in_silence(survey, tmp_path):
+    trials = [photo(tmp_path / name / "101/a.png", "rust").parents[1] for name in ("Kitale", "Embu")]
+    assert counts(survey(trials[0], pattern="{plot}/*")) == {("Kitale", "None"): (1, 1, 0)}
+    assert "The folders Embu, Kitale count as one field." in " ".join(survey(trials, pattern="{plot}/*").notices)
+
+
 def test_an_ambiguous_date_names_its_row_and_the_option(survey, tmp_path):
     path = sheet(tmp_path, [{"kind": "rust", "date": "2026-06-01"}, {"kind": "rust", "date": "03/06/2026"}])
     with pytest.raises(MaizescanError, match=r"line 3: .*3 June 2026 \(--date-order dmy\)"):
@@ -121,7 +148,10 @@ def test_plant_1_of_two_sheets_is_two_plants_and_a_photo_column_is_enough(survey
 
 def test_a_visit_may_take_several_days(survey, tmp_path):
     path = sheet(tmp_path, [{"kind": "rust", "date": f"2026-06-{day}"} for day in (10, 11, 12, 17)])
-    assert [date for _, date in counts(survey(path, visit_days=3))] == ["2026-06-10", "2026-06-17"]
+    assert "--visit-days" in " ".join(survey(path).notices)
+    finished = survey(path, visit_days=3)
+    assert [date for _, date in counts(finished)] == ["2026-06-10", "2026-06-17"]
+    assert "--visit-days" not in " ".join(finished.notices)
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -144,6 +174,17 @@ def test_a_folder_of_exports_zipped_or_not(survey, tmp_path):
     export(tmp_path / "tuesday.zip", [record(1, "rust"), record(2, "healthy")])
     for _ in range(2):  # The second time, the folder also holds the output and the photos unpacked there.
         assert counts(survey(tmp_path)) == {JUNE_14: (2, 1, 0)}
+
+
+def test_exports_in_subfolders_count_and_other_zips_are_named(survey, tmp_path):
+    for number, name in enumerate(["top.zip", "June/Amina/visit.zip", "July/visit.zip", ".Trash/old.zip"]):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        export(tmp_path / name, [record(number, "rust")])
+    shutil.unpack_archive(tmp_path / "July/visit.zip", tmp_path / "July/visit")
+    zipfile.ZipFile(tmp_path / "June/camera.zip", "w").close()
+    finished = survey(tmp_path)
+    assert counts(finished) == {JUNE_14: (3, 3, 0)}
+    assert "These zips are not exports of the app, and were not read: camera.zip." in finished.notices
 
 
 @pytest.mark.parametrize(

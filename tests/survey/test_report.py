@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from helpers import ROOT, assert_refused, maizescan
+from matplotlib.axes import Axes
 from surveys import model_file, photo, sheet, table
 
 from maizescan import Model
@@ -77,6 +78,26 @@ def test_the_report_says_when_the_models_errors_are_unknown(survey, tmp_path, ou
 def test_a_survey_of_one_photo_is_never_an_all_clear_by_default(survey, tmp_path, out, kind):
     survey(sheet(tmp_path, [{"kind": kind, "latitude": 1, "longitude": 180, "variety": "A"}]))
     assert ("No disease or damage was found" in Page(out / "report.html").text) == (kind == "healthy")
+
+
+def test_a_photo_that_is_not_maize_is_named_and_not_shown(survey, tmp_path, out):
+    survey(sheet(tmp_path, [{"kind": "healthy"}, {"kind": "not_maize"}, {"kind": "unsure"}]))
+    page = Page(out / "report.html")
+    assert "sheet-1.png" in page.text
+    assert sum(link.startswith("data:image/jpeg") for link in page.links) == 1
+
+
+def test_the_map_hides_no_plant_under_another(survey, tmp_path, monkeypatch):
+    drawn = set()
+    monkeypatch.setattr(Axes, "scatter", lambda _, east, north, **__: drawn.update(zip(east, north, strict=True)))
+    survey(sheet(tmp_path, [{"kind": kind, "latitude": 1, "longitude": 36} for kind in ["rust", *["healthy"] * 4]]))
+    assert len(drawn) == 5
+
+
+def test_the_areas_of_a_fields_blocks_are_told_apart(survey, tmp_path, out):
+    rows = [{"kind": "rust", "block": block, "date": f"2026-06-{day}"} for block in "AB" for day in (10, 20)]
+    survey(sheet(tmp_path, rows))
+    assert "Unnamed field, block B" in Page(out / "report.html").text
 
 
 def test_the_command(model, tmp_path, out):

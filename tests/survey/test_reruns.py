@@ -109,7 +109,7 @@ def test_a_sheet_whose_photos_are_all_gone_leaves_the_last_report(survey, tmp_pa
 
 def test_corrections_typed_into_the_output_win_and_last(survey, farm, out):
     assert [each.link for each in survey(farm).needing_a_look] == ["../farm/North/2.png"]
-    type_in(out, {0: "Healthy", 2: "rust | Maize streak"})
+    type_in(out, {0: "Healthy", 1: "NA", 2: "rust | Maize streak"})
     for _ in range(2):
         finished = survey(farm)
         assert (only_visit(finished), only_visit(finished, "maize_streak")) == ((3, 1, 0), (3, 1, 0))

@@ -12,6 +12,7 @@ from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.notes import all_notes, languages
 from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.output import PHOTOS, SPARE_CORRECTIONS
+from maizescan.survey.sheets import details_of
 from maizescan.tables.read import name_key, read_table
 
 UNSURE = "unsure"
@@ -96,7 +97,8 @@ class TypedCorrections:
                 "Put it back, or move the file away to do without them."
             )
         for row in table.rows:
-            labels = vocabulary.labels_in(row.cells["correction"], f"{path}, line {row.line}")
+            cell = details_of(row.cells, {"correction": "correction"}).get("correction", "")
+            labels = vocabulary.labels_in(cell, f"{path}, line {row.line}")
             # One that the input supplied stays the input's, to change or withdraw there.
             if labels and "|".join(labels) != row.cells.get("input_correction"):
                 self._labels[row.cells["photo"], row.cells["photo_id"]] = labels

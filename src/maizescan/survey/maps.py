@@ -17,6 +17,8 @@ METRES_A_DEGREE = 111_195
 SMALLEST_SPAN = 20  # metres; a phone knows its place no better
 MOST_SHAPES = 400  # beyond that, the points are drawn as pixels, which keeps the page small
 MOST_NAMES = 30
+MARK_SHARE = 0.03  # about how much of the span one mark covers
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 MARGINS = Margins(left=0.03, right=0.03, bottom=0.22)
 
 
@@ -26,18 +28,17 @@ def positions(visit: VisitSummary) -> list[Position]:
 
 def field_maps(visits: Sequence[VisitSummary], look_of: Mapping[str | None, Look]) -> list[str]:
     def draw(axes: Axes, visit: VisitSummary) -> None:
-        by_finding = defaultdict(list)
-        for plant in visit.plants:
-            if plant.position:
-                by_finding[plant.finding.label].append(plant.position)
         everyone = positions(visit)
-        centre = _frame(axes, everyone)
+        points = _fanned_out(_metres(everyone, _frame(axes, everyone)))
+        by_finding = defaultdict(list)
+        for plant, point in zip((plant for plant in visit.plants if plant.position), points.T, strict=True):
+            by_finding[plant.finding.label].append(point)
         crowded = len(everyone) > MOST_SHAPES
         for label, places in by_finding.items():
             colour, marker = look = look_of[label]
             layer = 1 if look == HEALTHY_LOOK else 2 if label is None else 3  # The sick must not be hidden.
             size = (8 if crowded else 22) * (1.7 if layer == 3 else 1)
-            east, north = _metres(places, centre)
+            east, north = np.transpose(places)
             axes.scatter(east, north, s=size, color=colour, marker=marker, zorder=layer, rasterized=crowded)
         axes.set_title(f"{short(visit.field)}, {day_text(visit.date)}")
 
@@ -79,12 +80,30 @@ def _metres(places: Sequence[Position], centre: Position) -> NDArray[np.float64]
     return np.multiply([east, [latitude - centre[0] for latitude, _ in places]], METRES_A_DEGREE, dtype=np.float64)
 
 
+def _span(points: NDArray[np.float64]) -> float:
+    return max(SMALLEST_SPAN, float(np.ptp(points, axis=1).max()))
+
+
+def _fanned_out(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Plants that share a position go on a spiral round it. Else one sick plant would hide a healthy plot."""
+    sharing = defaultdict(list)
+    for index, point in enumerate(points.T):
+        sharing[tuple(point)].append(index)
+    reach = min(0.1, 0.4 / math.sqrt(len(sharing)))  # of the span: short of the frame, and of the next plot in a grid
+    step = _span(points) * min(MARK_SHARE, reach / math.sqrt(max(map(len, sharing.values()))))
+    turns = np.zeros(points.shape[1])
+    for indices in sharing.values():
+        turns[indices] = range(len(indices))
+    directions = [np.cos(turns * GOLDEN_ANGLE), np.sin(turns * GOLDEN_ANGLE)]
+    return np.asarray(points + step * np.sqrt(turns) * directions, np.float64)
+
+
 def _frame(axes: Axes, places: Sequence[Position]) -> Position:
     """Fit the axes round the places, with a scale bar and a north arrow. Gives the place that is at (0, 0)."""
     centre = _middle(places)
     points = _metres(places, centre)
     low, high = points.min(axis=1), points.max(axis=1)
-    span = max(SMALLEST_SPAN, *(high - low))
+    span = _span(points)
     left, bottom = low - 0.14 * span
     axes.update_datalim([(left, bottom), high + 0.14 * span])
     axes.set_aspect("equal", adjustable="datalim")

@@ -74,11 +74,22 @@ def with_plots_completed(observations: Sequence[Observation], notices: list[str]
             if each.plot and getattr(each, column):
                 given[plot_of(each)].add(getattr(each, column))
         for index, each in enumerate(completed):
-            if not getattr(each, column) and len(names := given.get(plot_of(each), ())) == 1:
+            if getattr(each, column):
+                continue
+            names = given.get(plot_of(each), set())
+            if len(names) != 1 and index and _continues(completed[index - 1], each, within):
+                names = {getattr(completed[index - 1], column)}
+            if len(names) == 1:
                 completed[index] = replace(each, **dict.fromkeys([column], *names))
         if column == "variety" and (mixed := [plot[-1] for plot, names in given.items() if len(names) > 1]):
             notices.append(f"These plots have more than one variety, and count once for each: {some_of(mixed)}.")
     return completed
+
+
+def _continues(above: Observation, each: Observation, within: Sequence[str]) -> bool:
+    """Whether two rows of a sheet are of one plot or, where there are no plots, of one plant."""
+    unit = attrgetter("source", *within, "plot" if each.plot else "plant")
+    return bool(each.line and (each.plot or each.plant)) and unit(above) == unit(each)
 
 
 def in_rounds(observations: Sequence[Observation], visit_days: int) -> list[Observation]:

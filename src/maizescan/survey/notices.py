@@ -1,6 +1,7 @@
 """Gaps in a survey that change what its figures mean."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from maizescan.errors import some_of
 from maizescan.survey.incidence import Incidence
@@ -15,9 +16,11 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
         yield f"Each photo without a plant number counts as one plant ({counted(unnumbered, 'photo')})."
     if 0 < (fieldless := sum(not each.field for each in included)) < len(included):
         yield f"Plants with no field are shown as an unnamed field ({counted(fieldless, 'plant')})."
-    trials = {each.field_id for each in included if each.plot}
-    if plotless := sum(not each.plot and each.field_id in trials for each in included):
-        yield f"Plants with no plot, in a field that has plots, are shown apart ({counted(plotless, 'plant')})."
+    for column in ("block", "plot", "variety"):
+        fields = {each.field_id for each in included if getattr(each, column)}
+        if lacking := sum(not getattr(each, column) and each.field_id in fields for each in included):
+            how_many = counted(lacking, "plant")
+            yield f"Plants with no {column}, in a field where others have one, are shown apart ({how_many})."
     if undated := sum(not each.date for each in included):
         yield f"Plants with no date are shown apart, and are in no progress curve ({counted(undated, 'plant')})."
     if strangers := sum(plant.finding.status == "not_maize" for plant in plants):
@@ -32,6 +35,12 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
         yield (
             f"More plants are unsure than the model's own tests would suggest in: {some_of(odd, limit=4)}. "
             "There, the upper limits count every unsure plant as affected. Checking those photos narrows them."
+        )
+    days = dict.fromkeys((row.field, row.date) for row in incidence if row.date)
+    if split := dict.fromkeys(str(field) for field, day in days if (field, day + timedelta(days=1)) in days):
+        yield (
+            f"Photos of consecutive days count as separate visits in: {some_of(split, limit=4)}. "
+            "If one visit took several days, say so with --visit-days."
         )
     if gappy := {course.plot for course in courses if course.missed_dates}:
         yield (

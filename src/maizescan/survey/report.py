@@ -102,6 +102,8 @@ def _doubt(finding: Diagnosis) -> str:
 
 
 def _thumbnail(photo: SurveyPhoto) -> str:
+    if photo.finding.status == "not_maize":  # A camera's folder also holds faces and papers, and a report gets sent.
+        return ""
     try:
         return thumbnail_url(photo.observation.path or "", THUMBNAIL_SIDE)
     except PhotoError:  # It went away after it was diagnosed.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from maizescan.datasets.manifest import photo_locator
 from maizescan.errors import MaizescanError, some_of
-from maizescan.photos.find import find_photos
+from maizescan.photos.find import SYSTEM_FOLDERS, find_photos
 from maizescan.photos.formats import PHOTO_SUFFIXES
 from maizescan.survey import app_exports, folders, names, sheets
 from maizescan.survey.field_book import FieldBook
@@ -47,7 +47,7 @@ class Sources:
         observations = [*self._plain, *(record.observation for record in records)]
         book = FieldBook(field_book) if field_book else None
         observations = names.spelled_alike(book.joined(observations, self.notices) if book else observations)
-        observations = names.with_plots_completed(observations, self.notices)
+        observations = names.with_plots_completed(self._with_field_named(observations), self.notices)
         names.refuse_lookalike_numbers(observations, {plot.plot for plot in book.plots} if book else ())
         return self._without_repeats(observations), records
 
@@ -62,7 +62,7 @@ class Sources:
             self.notices.append(f"These columns of the sheet were not used: {some_of(unused)}.")
 
     def _add_folder(self, folder: Path) -> None:
-        exports = _exports_in(folder)
+        exports = self._exports_in(folder)
         for export in exports:
             self.add(export)
         unzipped = {export.parent for export in exports if export.name == app_exports.SHEET_NAME}
@@ -79,13 +79,39 @@ class Sources:
         elif not exports:
             raise MaizescanError(f"There are no photos in {folder}.")
 
+    def _exports_in(self, folder: Path) -> list[Path]:
+        """The app's exports under a folder, zipped or, as Safari leaves them, unzipped."""
+        zips = _files_under(folder, "*.[zZ][iI][pP]")
+        exports = list(filter(app_exports.may_be_export, zips))
+        if others := [path.name for path in zips if path not in exports]:
+            self.notices.append(f"These zips are not exports of the app, and were not read: {some_of(others)}.")
+        return sorted([*exports, *filter(_is_export, _files_under(folder, app_exports.SHEET_NAME))])
+
+    def _with_field_named(self, observations: list[Observation]) -> list[Observation]:
+        """Where a pattern and a field book name no field, the one folder is the field. Several may be one or many."""
+        sources = {each.source for each in observations if each.path and not (each.field or each.line)}
+        fieldless = sorted({real_folder(Path(source)) for source in sources})
+        if len(fieldless) > 1:
+            self.notices.append(
+                f"The folders {some_of(folder.name for folder in fieldless)} count as one field. "
+                "If they are several, give the folder above them and start the pattern with {field}/."
+            )
+        elif fieldless and not any(each.field or each.line for each in observations):
+            return [replace(each, field=fieldless[0].name) for each in observations]
+        return observations
+
     def _without_repeats(self, observations: Sequence[Observation]) -> list[Observation]:
-        """A row that is there twice, or a folder that is given twice, is not more plants."""
+        """A row that is there twice, or a folder that is given twice or beside its sheet, is not more plants."""
         real = cache(real_folder)
+        photos = [
+            (real(each.path.parent), each.path.name) if each.path else index for index, each in enumerate(observations)
+        ]
+        in_sheets = {photo for photo, each in zip(photos, observations, strict=True) if each.line}
         kept: dict[object, Observation] = {}
         plants_of: dict[object, int] = {}
-        for index, each in enumerate(observations):
-            photo = (real(each.path.parent), each.path.name) if each.path else index
+        for photo, each in zip(photos, observations, strict=True):
+            if not each.line and photo in in_sheets:
+                continue
             # Without a sheet, a photo's names depend on which of the folders above it was given.
             key = (photo, *each.names.values(), each.date) if each.line else photo
             if key not in kept:
@@ -102,11 +128,15 @@ class Sources:
         return list(kept.values())
 
 
-def _exports_in(folder: Path) -> list[Path]:
-    """The app's exports in a folder, zipped or, as Safari leaves them, unzipped."""
-    zips = [path for path in folder.glob("*.[zZ][iI][pP]") if path.is_file() and not path.name.startswith(".")]
-    unzipped = [*folder.glob(app_exports.SHEET_NAME), *folder.glob(f"*/{app_exports.SHEET_NAME}")]
-    return sorted([*filter(app_exports.may_be_export, zips), *filter(_is_export, unzipped)])
+def _files_under(folder: Path, name: str) -> list[Path]:
+    """Not the hidden ones, nor those in a recycle bin."""
+
+    def is_shown(path: Path) -> bool:
+        parts = path.relative_to(folder).parts
+        return not any(part.startswith(".") or part.lower() in SYSTEM_FOLDERS for part in parts)
+
+    found = [*folder.glob(name), *folder.glob(f"*/**/{name}")]  # `**` alone would not enter a linked subfolder.
+    return [path for path in found if is_shown(path) and path.is_file()]
 
 
 def _is_export(sheet: Path) -> bool:
