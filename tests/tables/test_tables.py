@@ -21,8 +21,6 @@ def read(tmp_path, content):
         "\ufeffPATH;Label\r\na, b.jpg;rouillé\r\n",
         "path\tlabel\ra, b.jpg\trouillé",
         'Survey, 2027; north\n\n path , label ,\n,,\n"a, b.jpg", rouillé ,\n\n',
-        "path;label\r\na, b.jpg;rouillé\r\n".encode("cp1252"),
-        "path\tlabel\r\na, b.jpg\trouillé\r\n".encode("utf-16"),
         "sep=;\nPath;;\npath;label\na, b.jpg;rouillé\npath;label\n",
     ],
 )
@@ -33,8 +31,7 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("path,label\na.jpg,ржавчина\n".encode("cp1251"), "CSV UTF-8"),
-        ("path,label\na.jpg,rouillé\n".encode() + "b.jpg,rayé\n".encode("cp1252"), "CSV UTF-8"),
+        ("path,label\na.jpg,rouillé\n".encode("cp1252"), "CSV UTF-8"),
         ("a.jpg,rust\n", "no header row"),
         ("path,label,Label\n", "more than one column is named label"),
         ("path,label\n\na, b.jpg,rust\n", "line 3: 3 cells under 2 columns"),

@@ -4,26 +4,20 @@ import csv
 import io
 import re
 import unicodedata
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from maizescan.errors import MaizescanError, some_of
-from maizescan.progress import say
 from maizescan.tables.workbook import WORKBOOK_SUFFIXES, worksheets
 from maizescan.tables.write import unguarded
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 MAX_BYTES = 500_000_000
-
-# Bytes that Windows-1252 text lacks, a word in another alphabet, or an accented letter in UTF-8.
-_NOT_WESTERN = re.compile(rb"[\x00\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{3}|[\xc2-\xc5][\x80-\xbf]")
 
 Record = tuple[int, list[str]]  # a row that is not empty, after the line on which it starts
 
@@ -96,7 +90,10 @@ def refuse_large(name: str, size: int) -> None:
 
 
 def parse_csv(name: str, content: bytes, wanted: Wanted) -> Table:
-    text = _decoded(name, content)
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise MaizescanError(f"{name} is not UTF-8 text. Save it again as 'CSV UTF-8'.") from None
     headers = {
         separator: header
         for separator in SEPARATORS
@@ -106,16 +103,6 @@ def parse_csv(name: str, content: bytes, wanted: Wanted) -> Table:
         raise wanted.not_in(name)
     separator = max(headers, key=lambda separator: headers[separator].fit)
     return _table(name, headers[separator], _records(name, text, separator, strict=True))
-
-
-def _decoded(name: str, content: bytes) -> str:
-    """Excel saves "Unicode text" as UTF-16, and plain "CSV" in the computer's code page."""
-    with suppress(UnicodeDecodeError):
-        return content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
-    if not _NOT_WESTERN.search(content):
-        say(f"{name} is not UTF-8, so it is read as Western European. If names look wrong, save it as 'CSV UTF-8'.")
-        return content.decode("cp1252")
-    raise MaizescanError(f"{name} is not UTF-8 text. Save it again as 'CSV UTF-8'.")
 
 
 def _read_workbook(path: Path, wanted: Wanted) -> Table:
