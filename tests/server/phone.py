@@ -90,6 +90,9 @@ class Phone:
         self.wait_until_idle()
         return path
 
+    def worker(self):
+        return self.page.workers[0] if self.page.workers else self.page.wait_for_event("worker")
+
     def results(self):
         """What the quick check has stored."""
         records = self.page.evaluate("import('./store.js').then((store) => store.photosOf(store.QUICK_CHECK))")

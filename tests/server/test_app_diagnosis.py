@@ -21,6 +21,15 @@ from maizescan.server.build import build_site
 from maizescan.tables.write import guarded, unguarded
 
 KEPT_FIELDS = ["status", "label", "confidence", "probabilities", "reason_code", "conditions", "model"]
+STORE_AS_QUICK_CHECK = """async (results) => {
+    const [store, { show }] = await Promise.all([import("./store.js"), import("./state.js")]);
+    for (const [index, result] of results.entries()) {
+        const date = new Date(index).toISOString();
+        const record = { id: date, visit: store.QUICK_CHECK, plant: 1, date, updated: date, correction: null, result };
+        await store.putPhoto(record, { photo: new ArrayBuffer(0), overlay: null });
+    }
+    show();
+}"""
 
 
 @pytest.fixture(params=["device", "server"])
@@ -52,6 +61,7 @@ def test_a_photo_gets_its_finding_severity_overlay_and_advice(open_app):
     phone.choose("Take photo")
     expect(phone.finding).to_have_text("Northern leaf blight + Rust")
     expect(phone.page.locator("#finding")).to_be_focused()
+    expect(phone.page.locator("#finding .gauge")).to_have_text(["Northern leaf blight 95%", "Rust 90%"])
     expect(phone.page.locator(".leaf .gauge")).to_contain_text("25%")
     expect(phone.page.locator("svg.marks text")).to_have_text(["1", "2"])
     expect(phone.page.locator(".leaf")).to_contain_text("1 Rust · 2 Northern leaf blight")
@@ -92,6 +102,8 @@ def test_each_answer_has_its_words_and_pythons_severity(open_app, likeliest, rea
     phone.choose("Take photo")
     expect(phone.finding).to_have_text(finding)
     expect(phone.page.get_by_text(words)).to_be_visible()
+    if reason_code:
+        expect(phone.page.locator(".leaf .gauge, img.marks")).to_have_count(0)
     no_leaf = encoded(Image.new("RGB", (64, 64), "blue"), "PNG")
     phone.choose("Add leaves from the gallery", file_of(no_leaf))
     expected = model.diagnose_many([spotted_leaf(), no_leaf], severity=True)
@@ -104,8 +116,7 @@ def test_each_answer_has_its_words_and_pythons_severity(open_app, likeliest, rea
 def test_a_large_photo_is_kept_small_upright_and_without_its_metadata(open_app, without_reduced_decoding):
     phone, _ = open_app("rust")
     if without_reduced_decoding:  # As in Safari.
-        worker = phone.page.workers[0] if phone.page.workers else phone.page.wait_for_event("worker")
-        worker.evaluate("delete self.ImageDecoder")
+        phone.worker().evaluate("delete self.ImageDecoder")
     for orientation in (3, 6, 8):
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = orientation
@@ -127,6 +138,49 @@ def test_a_large_photo_is_kept_small_upright_and_without_its_metadata(open_app, 
         assert np.abs(load_square(bytes(kept), 16).astype(int) - load_square(photo, 16)).max() < 20
         assert b"private" not in bytes(kept)
         phone.tap("Next plant")
+
+
+def test_a_small_photo_goes_to_the_server_whole_but_without_its_metadata(any_phone, new_phone):
+    phone = new_phone(any_phone.url)
+    phone.worker().evaluate(
+        "() => { const { fetch } = self; self.fetch = (url, init) => fetch(url, (self.sent = init)) }"
+    )
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "private"
+    photo = encoded(texture(0, (96, 96)), "JPEG", exif=exif)
+    phone.choose("Take photo", file_of(photo, "leaf.jpg", "image/jpeg"))
+    sent = bytes(phone.worker().evaluate("async () => [...new Uint8Array(await sent.body.get('files').arrayBuffer())]"))
+    assert b"private" not in sent
+    assert np.abs(load_square(sent, 96).astype(int) - load_square(photo, 96)).max() <= 2
+
+
+def test_of_several_photos_the_page_shows_the_one_that_explains_the_finding(any_phone, new_phone):
+    phone = new_phone(any_phone.url)
+
+    def show(*answers):
+        """Store a photo for each answer: the scores of its conditions, or the reason for having none."""
+        results = []
+        for answer in answers:
+            reason, scores = (answer, {}) if isinstance(answer, str) else (None, answer)
+            results.append(
+                {
+                    "status": "unsure" if reason else "diagnosed",
+                    "label": None if reason else next(iter(scores), "healthy"),
+                    "confidence": 0.6,
+                    "probabilities": dict.fromkeys(["healthy", "rust", "gray_leaf_spot"], 0),
+                    "reason_code": reason,
+                    "conditions": [{"label": label, "score": score, "box": None} for label, score in scores.items()],
+                    "severity_percent": None,
+                    "healthy_label": "healthy",
+                }
+            )
+        phone.page.evaluate(STORE_AS_QUICK_CHECK, results)
+
+    show({}, {"gray_leaf_spot": 0.75, "rust": 0.99}, {})
+    expect(phone.finding).to_have_text("Rust")
+    expect(phone.page.locator(".leaf")).to_contain_text("Leaf 2: Gray leaf spot. 75% sure. Rust. 99% sure.")
+    show("blurred", {}, {"rust": 0.75})
+    expect(phone.page.locator("#finding")).to_contain_text("The leaves do not agree")
 
 
 def test_files_that_cannot_be_read_are_named_and_stop_no_other(open_app):

@@ -76,6 +76,25 @@ def test_plants_count_once_corrections_win_and_the_summary_can_be_shared(url, ne
     expect(phone.page.locator(".rows")).to_contain_text("Rust 50%")
 
 
+def test_a_correction_made_while_a_photo_is_being_checked_stays(url, new_phone):
+    holds_jobs_on_demand = """
+        const { postMessage } = Worker.prototype;
+        Worker.prototype.postMessage = function (...job) {
+            const send = () => postMessage.apply(this, job);
+            window.isSlow ? (window.release = send) : send();
+        }"""
+    phone = new_phone(url, before_loading=holds_jobs_on_demand)
+    phone.start_visit()
+    phone.choose("Take photo")
+    phone.page.evaluate("window.isSlow = true")
+    phone.page.set_input_files("#camera", file_of())
+    phone.page.wait_for_function("() => 'release' in window")
+    phone.correct("Healthy")
+    phone.page.evaluate("window.release()")
+    expect(phone.page.locator("#finding")).to_contain_text("From 2 photos")
+    expect(phone.finding).to_have_text("Healthy")
+
+
 def test_unsure_plants_are_counted_apart_and_old_labels_outlive_their_model(url, new_phone):
     def photo(plant, status, label=None):
         conditions = [{"label": label, "score": 0.99, "box": None}] if label else []
@@ -87,8 +106,8 @@ def test_unsure_plants_are_counted_apart_and_old_labels_outlive_their_model(url,
     (counts,) = phone.call("tally.js", "tally", [phone.call("tally.js", "plantsOf", [[photos]])])
     assert counts == {
         "total": 2,
-        "conditions": [{"label": "smut", "count": 1}],
-        "healthy": 0,
+        "conditions": [{"label": "smut", "count": 1, "outOf": 1}],
+        "healthy": {"count": 0, "outOf": 1},
         "unsure": 1,
         "leftOut": 1,
     }

@@ -23,11 +23,9 @@ const FAULTS_OF_THE_FILE = ["unreadable", "tooManyBytes", "tooManyPixels"];
  */
 export function addPhotos(files, visit, plant) {
   return whileBusy("checking", async () => {
-    const earlier = await photosOf(visit, plant);
-    if (earlier.length + files.length > MAX_PHOTOS_A_PLANT) {
+    if ((await photosOf(visit, plant)).length + files.length > MAX_PHOTOS_A_PLANT) {
       throw new Problem("tooManyPhotos", { limit: MAX_PHOTOS_A_PLANT });
     }
-    const correction = earlier.length ? plantOf(earlier).correction : null;
     // Asked for now and added when it comes, so that the finding does not wait for satellites.
     const position = (await getVisit(visit))?.recordsPosition ? currentPosition().catch(Problem.from) : null;
 
@@ -38,6 +36,8 @@ export function addPhotos(files, visit, plant) {
       try {
         const [id, date] = [newId(), localTime()];
         const { result, pictures } = await examine(file);
+        const earlier = await photosOf(visit, plant); // Only now: the scout may have corrected the plant meanwhile.
+        const correction = earlier.length ? plantOf(earlier).correction : null;
         const updated = timeAfter(date);
         await addPhoto(
           { id, visit, plant, fileName: file.name, date, updated, position: null, correction, result },

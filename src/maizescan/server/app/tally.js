@@ -32,7 +32,18 @@ export function plantOf(photos) {
 }
 
 /**
- * `total` includes the unsure plants, and leaves out whatever is not maize.
+ * How sure a photo is of a condition, or of being healthy. 0 if that is not among its findings.
+ * @param {string} label
+ * @param {Diagnosis} photo
+ */
+export function scoreOf(label, photo) {
+  const condition = photo.conditions.find((found) => found.label === label);
+  return condition?.score ?? (label === photo.label ? (photo.confidence ?? 0) : 0);
+}
+
+/**
+ * `total` includes the unsure plants, and leaves out whatever is not maize. As in a survey, a count is `outOf` the
+ * plants on which there is an answer.
  * @param {Plant[]} plants
  */
 export function tally(plants) {
@@ -43,9 +54,13 @@ export function tally(plants) {
   return {
     total: diagnosed.length + unsure,
     conditions: [...new Set(labels)]
-      .map((label) => ({ label, count: labels.filter((other) => other === label).length }))
+      .map((label) => ({
+        label,
+        count: labels.filter((other) => other === label).length,
+        outOf: diagnosed.filter(({ suspected }) => !suspected.includes(label)).length,
+      }))
       .sort((a, b) => b.count - a.count),
-    healthy: diagnosed.filter(({ conditions }) => !conditions.length).length,
+    healthy: { count: diagnosed.filter(({ conditions }) => !conditions.length).length, outOf: diagnosed.length },
     unsure,
     leftOut: findings.length - diagnosed.length - unsure,
   };

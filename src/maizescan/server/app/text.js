@@ -35,11 +35,18 @@ export function nameOf(label) {
   return noteOn(label)?.name ?? label.charAt(0).toUpperCase() + label.slice(1).replaceAll("_", " ");
 }
 
-/** @param {{status: Status, label: string | null, conditions: (string | Condition)[]}} finding of a plant or a photo */
-export function inWords({ status, label, conditions }) {
-  if (label === null) return t(status === "not_maize" ? "notMaize" : "unsure");
+/**
+ * The main one first; none without a diagnosis.
+ * @param {PlantFinding | Diagnosis} finding
+ */
+export function labelsOf({ label, conditions }) {
   const labels = conditions.map((condition) => (typeof condition === "string" ? condition : condition.label));
-  return [...new Set([label, ...labels])].map(nameOf).join(" + ");
+  return label === null ? [] : [...new Set([label, ...labels])];
+}
+
+/** @param {PlantFinding | Diagnosis} finding */
+export function inWords(finding) {
+  return labelsOf(finding).map(nameOf).join(" + ") || t(finding.status === "not_maize" ? "notMaize" : "unsure");
 }
 
 /** @param {number} share from 0 to 1 */

@@ -1,10 +1,11 @@
 // What was found on a plant, and what to do about it.
 
 import { site } from "../settings.js";
+import { scoreOf } from "../tally.js";
 import { certainty, inWords, language, nameOf, noteOn, t } from "../text.js";
 import { html } from "../vendor/lit-html.js";
 import { icon } from "./icons.js";
-import { badge, bar, element, list, toneOf } from "./parts.js";
+import { badge, element, gauge, list, toneOf } from "./parts.js";
 
 /** @type {Record<string, TextKey>} */
 const RETAKE_HINTS = {
@@ -22,13 +23,13 @@ export function retakeHint({ reason_code }) {
 
 /** @param {Plant} plant */
 export function findingCard({ photos, correction, found, counted }) {
-  const { status, confidence, suspected } = counted;
-  const hints = photos.flatMap(({ result }) => (result.status === "diagnosed" ? [] : [retakeHint(result)]));
+  const { status, suspected } = counted;
+  const latest = photos[photos.length - 1].result;
   const lines = [
     correction !== null && t("corrected", { finding: inWords(found) }),
     suspected.length > 0 &&
       t(status === "diagnosed" ? "alsoSigns" : "signs", { names: suspected.map(nameOf).join(", ") }),
-    status !== "diagnosed" && (hints.at(-1) ?? t("leavesDisagree")),
+    status !== "diagnosed" && (latest.status === "diagnosed" ? t("leavesDisagree") : retakeHint(latest)),
   ];
   return html`
     <section id="finding" class="card finding ${toneOf(counted)}" tabindex="-1" aria-labelledby="finding-name">
@@ -40,13 +41,24 @@ export function findingCard({ photos, correction, found, counted }) {
         </div>
       </div>
       ${lines.map((line) => (line ? html`<p>${line}</p>` : ""))}
-      ${
-        confidence === null
-          ? ""
-          : html`<p class="gauge"><span>${t("howSure")}</span> <b>${certainty(confidence)}</b>${bar(confidence)}</p>`
-      }
+      ${howSure(counted, photos)}
       ${noteOn(counted.label ?? "") && linkToAdvice()}
     </section>`;
+}
+
+/**
+ * Each condition has its own figure: a faint second one must not borrow the first one's.
+ * @param {PlantFinding} finding
+ * @param {PhotoRecord[]} photos
+ */
+function howSure({ confidence, conditions }, photos) {
+  if (confidence === null) return "";
+  if (conditions.length < 2) return gauge(t("howSure"), certainty(confidence), confidence);
+  const gauges = conditions.map((label) => {
+    const best = Math.max(...photos.map(({ result }) => scoreOf(label, result)));
+    return gauge(nameOf(label), certainty(best), best);
+  });
+  return html`<h3>${t("howSure")}</h3>${gauges}`;
 }
 
 /** On a phone, the advice is out of sight below the photo. */

@@ -3,12 +3,13 @@
 import { model } from "../settings.js";
 import { show, state } from "../state.js";
 import { deletePhotos, picturesOf } from "../store.js";
-import { certainty, inWords, nameOf, percent, t } from "../text.js";
+import { scoreOf } from "../tally.js";
+import { certainty, inWords, labelsOf, nameOf, percent, t } from "../text.js";
 import { html, svg } from "../vendor/lit-html.js";
 import { confirmDeleting } from "./dialog.js";
 import { retakeHint } from "./finding.js";
 import { icon } from "./icons.js";
-import { badge, bar, button } from "./parts.js";
+import { badge, button, gauge } from "./parts.js";
 
 /**
  * The addresses of the pictures of the last plant shown, by record.
@@ -23,7 +24,10 @@ const addresses = new Map();
 export async function leafCard(photos, shown) {
   await loadPictures(photos);
   const { result, position } = shown;
-  const [photo, overlay] = addresses.get(shown.id) ?? [];
+  const [photo, storedOverlay] = addresses.get(shown.id) ?? [];
+  // A blurred or distant leaf measures as nearly unharmed, and an unsure one may not be maize at all.
+  const isDiagnosed = result.status === "diagnosed";
+  const overlay = isDiagnosed ? storedOverlay : undefined;
   const boxes = result.conditions.filter(({ box }) => box);
   const marks = html`
     ${overlay && html`<img class="marks" src=${overlay} alt="">`}
@@ -37,7 +41,7 @@ export async function leafCard(photos, shown) {
     <section class="card leaf">
       ${photos.length > 1 ? thumbnails(photos, shown) : ""}
       ${photos.length > 1 ? ownFinding(result, photos.indexOf(shown) + 1) : ""}
-      ${severity(result)}
+      ${isDiagnosed ? severity(result) : ""}
       <div class="stage">
         <div class="photo"><img src=${photo} alt=${t("photoOfLeaf")}>${state.showsMarks ? marks : ""}</div>
       </div>
@@ -88,17 +92,19 @@ function thumbnails(photos, shown) {
 }
 
 /**
- * Several boxes are numbered, each at another height, since they may share a corner.
+ * Several boxes are numbered, each in another of its corners, since they may share one.
  * @param {Condition} condition
  * @param {number} index
  * @param {Condition[]} all
  */
 function outline({ box }, index, all) {
   const [left, top, right, bottom] = (box ?? []).map((share) => 100 * share);
+  const [x, dx] = index % 2 ? ["100%", -18] : ["0", 7];
+  const [y, dy] = [1, 2].includes(index % 4) ? ["100%", -7] : ["0", 20];
   return svg`
     <svg x="${left}%" y="${top}%" width="${right - left}%" height="${bottom - top}%">
       <rect class="dark" width="100%" height="100%" /><rect width="100%" height="100%" />
-      <text x="8" y=${22 + 20 * index}>${all.length > 1 ? index + 1 : ""}</text>
+      <text x=${x} dx=${dx} y=${y} dy=${dy}>${all.length > 1 ? index + 1 : ""}</text>
     </svg>`;
 }
 
@@ -107,18 +113,16 @@ function outline({ box }, index, all) {
  * @param {number} number
  */
 function ownFinding(result, number) {
-  const detail =
-    result.status === "diagnosed" ? t("thisSure", { share: certainty(result.confidence ?? 0) }) : retakeHint(result);
-  return html`<p aria-live="polite"><b>${t("leaf", { number })}: ${inWords(result)}.</b> ${detail}</p>`;
+  const findings = labelsOf(result).map(
+    (label) => html` <b>${nameOf(label)}.</b> ${t("thisSure", { share: certainty(scoreOf(label, result)) })}`,
+  );
+  const detail = findings.length ? findings : html` <b>${inWords(result)}.</b> ${retakeHint(result)}`;
+  return html`<p aria-live="polite"><b>${t("leaf", { number })}:</b>${detail}</p>`;
 }
 
 /** @param {Result} result */
-function severity({ severity_percent, conditions, status }) {
-  if (severity_percent !== null) {
-    const share = severity_percent / 100;
-    return html`<p class="gauge"><span>${t("severity")}</span> <b>${percent(share)}</b>${bar(share)}</p>`;
-  }
-  if (status !== "diagnosed") return ""; // The hint on a better photo has said why.
+function severity({ severity_percent, conditions }) {
+  if (severity_percent !== null) return gauge(t("severity"), percent(severity_percent / 100), severity_percent / 100);
   const unmeasured = conditions.some(({ label }) => model.severity.unmeasured_labels.includes(label));
   return html`<p class="small">${t(unmeasured ? "severityNotValidated" : "severityNoLeaf")}</p>`;
 }

@@ -57,11 +57,13 @@ export function badge(finding) {
 }
 
 /**
- * The number is always given in words beside it.
+ * @param {string} name
+ * @param {string} amount the share, in words
  * @param {number} share
  */
-export function bar(share) {
-  return html`<svg class="bar" aria-hidden="true"><rect width="${100 * share}%" height="100%" /></svg>`;
+export function gauge(name, amount, share, tone = "") {
+  const bar = html`<svg class="bar" aria-hidden="true"><rect width="${100 * share}%" height="100%" /></svg>`;
+  return html`<p class="gauge ${tone}"><span>${name}</span> <b>${amount}</b>${bar}</p>`;
 }
 
 /** @param {string[]} items */

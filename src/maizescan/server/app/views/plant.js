@@ -4,7 +4,7 @@ import { routes } from "../routes.js";
 import { model } from "../settings.js";
 import { show, state } from "../state.js";
 import { changePhotos, deletePhotos, getVisit, photosOf, QUICK_CHECK } from "../store.js";
-import { plantOf } from "../tally.js";
+import { plantOf, scoreOf } from "../tally.js";
 import { nameOf, placeOf, t } from "../text.js";
 import { html } from "../vendor/lit-html.js";
 import { advice, findingCard } from "./finding.js";
@@ -35,10 +35,7 @@ export async function plantPage(visitId, number) {
   }
 
   const plant = plantOf(photos);
-  const shown =
-    photos.find(({ id }) => id === state.shownPhoto) ??
-    photos.find(({ result }) => result.label === plant.found.label) ??
-    photos[0];
+  const shown = photos.find(({ id }) => id === state.shownPhoto) ?? clearestOf(plant);
   const content = html`
     <div class="columns">
       <div>${findingCard(plant)} ${await leafCard(photos, shown)}</div>
@@ -58,6 +55,15 @@ export async function plantPage(visitId, number) {
     ${button("camera", t(answered ? "addLeaf" : "newPhoto"), openCamera, answered ? "" : "primary")}
     ${button("next", t("nextPlant"), goOn, answered ? "primary" : "")}`;
   return { ...heading, content, actions };
+}
+
+/**
+ * The photo that shows the plant's finding best, or else the latest.
+ * @param {Plant} plant
+ */
+function clearestOf({ photos, found: { label } }) {
+  if (label === null) return photos[photos.length - 1];
+  return photos.reduce((a, b) => (scoreOf(label, b.result) > scoreOf(label, a.result) ? b : a));
 }
 
 function framingHint() {

@@ -9,7 +9,7 @@ import { exportVisits, shareText } from "../transfer.js";
 import { html } from "../vendor/lit-html.js";
 import { confirmDeleting } from "./dialog.js";
 import { icon } from "./icons.js";
-import { badge, bar, button, goTo } from "./parts.js";
+import { badge, button, gauge, goTo } from "./parts.js";
 import { positionSwitch } from "./position-switch.js";
 import { storageNotice, visitList } from "./visits.js";
 
@@ -40,10 +40,7 @@ export async function visitPage(id) {
       <div>
         <section class="card" id="incidence">
           <h2>${heading}</h2>
-          ${rows.map(
-            ({ name, amount, share, tone }) =>
-              html`<p class="gauge ${tone}"><span>${name}</span> <b>${amount}</b>${bar(share)}</p>`,
-          )}
+          ${rows.map(({ name, amount, share, tone }) => gauge(name, amount, share, tone))}
           ${remarks.map((remark) => html`<p class="small">${remark}</p>`)}
         </section>
         ${
@@ -75,16 +72,19 @@ export async function visitPage(id) {
 function incidence(plants) {
   const { total, conditions, healthy, unsure, leftOut } = tally(plants);
   const rows = [
-    ...conditions.map(({ label, count }) => ({ name: nameOf(label), count, tone: "warning" })),
-    { name: t("healthyPlants"), count: healthy, tone: "good" },
-    { name: t("unsure"), count: unsure, tone: "unsure" },
+    ...conditions.map(({ label, ...counts }) => ({ name: nameOf(label), ...counts, tone: "warning" })),
+    { name: t("healthyPlants"), ...healthy, tone: "good" },
   ]
     .filter(({ count }) => count)
-    .map(({ name, count, tone }) => {
-      const share = count / total;
-      return { name, tone, share, amount: t("countOf", { count, total, share: percent(share) }) };
+    .map(({ name, count, outOf, tone }) => {
+      const share = count / outOf;
+      return { name, tone, share, amount: t("countOf", { count, total: outOf, share: percent(share) }) };
     });
-  const remarks = [...(leftOut ? [t("leftOut", { count: leftOut })] : []), t(total ? "countCaveat" : "noPlants")];
+  const remarks = [
+    ...(unsure ? [t("unsureApart", { count: unsure })] : []),
+    ...(leftOut ? [t("leftOut", { count: leftOut })] : []),
+    t(total ? "countCaveat" : "noPlants"),
+  ];
   return { total, rows, remarks };
 }
 

@@ -29,7 +29,7 @@ export async function visitsPage() {
 export async function visitList(visits) {
   const rows = visits.map(async (visit) => {
     const { total, conditions } = tally(plantsOf(await photosOf(visit.id)));
-    const shares = conditions.map(({ label, count }) => `${nameOf(label)} ${percent(count / total)}`);
+    const shares = conditions.map(({ label, count, outOf }) => `${nameOf(label)} ${percent(count / outOf)}`);
     return html`
       <li>
         <a href=${routes.visit(visit.id)}>

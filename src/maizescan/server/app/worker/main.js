@@ -37,9 +37,9 @@ async function examine({ mode, model, token, photo }) {
     answer = await diagnoseHere(context.getImageData(0, 0, canvas.width, canvas.height));
   } else {
     const { diagnoseOnServer } = await import("./on-server.js");
-    // Compressing a small photo a second time would change the very pixels that the model sees.
-    const isSmall = canvas.width === photo.width && photo.file.type === "image/jpeg";
-    answer = await diagnoseOnServer(isSmall ? photo.file : copy, model, token);
+    // A small photo goes as a PNG: a second lossy compression would change the very pixels that the model sees.
+    const upload = canvas.width === photo.width ? await canvas.convertToBlob() : copy;
+    answer = await diagnoseOnServer(upload, model, token);
   }
 
   const { diagnosis, mask } = answer;

@@ -17,7 +17,7 @@ const REFUSALS = { 401: "tokenChanged", 503: "serverBusy" };
  */
 export async function diagnoseOnServer(photo, info, token) {
   const body = new FormData();
-  body.append("files", photo, "leaf.jpg");
+  body.append("files", photo, "leaf");
   const response = await fetch(new URL("../v1/diagnose?mask=true", import.meta.url), {
     method: "POST",
     body,
