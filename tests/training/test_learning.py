@@ -95,7 +95,7 @@ def test_unknown_conditions_teach_nothing_and_each_flaw_has_its_own_output():
 
 
 def test_twins_sit_side_by_side_and_are_charged_for_their_difference():
-    (plan,) = epoch_plans(np.full(8, 1 / 8), Schedule(batch_size=8), seed=0, epoch=1, repeats=2)
+    (plan,) = epoch_plans(np.full(8, 1 / 8), Schedule(batch_size=8), seed=0, epoch=1, twins=True)
     assert plan.indices[::2] == plan.indices[1::2]
     assert len(set(plan.indices)) == 4
     logits = torch.tensor([[0.5, 0.5], [0.5, 0.5], [0.8, 0.2], [0.2, 0.8]]).log()

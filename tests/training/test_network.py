@@ -6,8 +6,9 @@ from safetensors.torch import save_file
 
 from maizescan import MaizescanError
 from maizescan.training.network import Classifier, Head
-from maizescan.training.recipe import Network, load_recipe
+from maizescan.training.recipe import Data, Network, load_recipe
 from maizescan.training.start import starting_classifier, starting_weights
+from maizescan.training.task import Task
 from maizescan.training.weights import Weights, load_weights
 
 LABELS = ["a", "b", "c"]
@@ -15,7 +16,7 @@ LABELS = ["a", "b", "c"]
 
 def start(**design):
     network = Network(**design)
-    return starting_classifier(network, LABELS, starting_weights(network))
+    return starting_classifier(network, Task(LABELS, [], [], Data()), starting_weights(network))
 
 
 @pytest.mark.parametrize(

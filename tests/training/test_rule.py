@@ -12,7 +12,7 @@ from maizescan.training.export.rule import Rule, fit_condition_threshold, fit_pl
 from maizescan.training.export.verdict import REASON_CODES, verdict_graph
 
 LABELS = ["blight", "rust", "healthy", "other"]
-FULL_RULE = Rule(1, 0.8, 20, 1, flaw_limits=(0, 2), condition_threshold=0.7)
+FULL_RULE = Rule(1, 0.8, 20, 1, flaw_limits=(0, 2), condition_threshold=0.4)
 FULL = new_session(verdict_graph(FULL_RULE, LABELS, LABELS[:2], "other", (2, 4)).SerializeToString())
 
 
@@ -58,7 +58,7 @@ def test_the_rule_in_the_graph():
         ((5, 0, 0, 0), (4, 4, 9, 9), None, [1, 1, 0, 0]),
         ((5, 5, 0, 0), (4, 4, 0, 0), None, [1, 1, 0, 0]),  # Both are there.
         ((5, 5, 0, 0), (0.5, 0.5, 0, 0), "low_confidence", [0, 0, 0, 0]),  # One or the other is.
-        ((5, 5, 0, 0), (4, 0, 0, 0), "low_confidence", [0, 0, 0, 0]),
+        ((5, 5, 0, 0), (4, 0.5, 0, 0), "low_confidence", [0, 0, 0, 0]),
         ((0, 0, 5, 0), (4, 4, 0, 0), None, [0, 0, 0, 0]),
         ((0, 0, 0, 5), (4, 4, 0, 0), "not_maize", [0, 0, 0, 0]),
     ],
@@ -105,4 +105,4 @@ def test_the_bar_for_a_second_condition_rises_above_the_false_alarms():
     present = np.array([[True, False]] * 100)
     scores = np.column_stack([np.ones(100), np.linspace(0, 0.9, 100)])
     assert 0.87 < fit_condition_threshold(scores, np.zeros(100, int), present, ~present) < 0.9
-    assert fit_condition_threshold(scores, np.zeros(100, int), present, np.zeros_like(present)) == 0.5
+    assert fit_condition_threshold(scores, np.zeros(100, int), present, np.zeros_like(present)) == 0.3

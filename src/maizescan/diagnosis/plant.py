@@ -1,6 +1,6 @@
 """One finding for a plant from its photos. The web app has a twin; both pass tests/reference/plant_cases.json."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -42,7 +42,8 @@ def combine_photos(photos: Sequence[Diagnosis], info: ModelInfo) -> PlantFinding
         return sure_alone or len(scores[label]) >= photos_needed(len(diagnosed))
 
     confirmed = [label for label in info.labels if label in scores and is_confirmed(label)]
-    confirmed.sort(key=lambda label: (-len(scores[label]), -max(scores[label])))
+    times_main = Counter(photo.label for photo in diagnosed)
+    confirmed.sort(key=lambda label: (-len(scores[label]), -times_main[label], -max(scores[label])))
     seen = {*scores, *(_leaning(photo, info) for photo in photos)}
     suspected = [label for label in info.labels if label in seen and label not in confirmed]
 

@@ -19,7 +19,7 @@ from maizescan.training.sampling import photo_weights
 from maizescan.training.scenes.composer import NO_FLAW, Roles
 from maizescan.training.task import Task
 from maizescan.training.teacher import Teacher
-from maizescan.training.views import Batch, train_and_val_views
+from maizescan.training.views import Batch, BatchPlan, train_and_val_views
 from maizescan.training.weights import Weights
 
 
@@ -49,8 +49,8 @@ class ClassifierLesson:
         self.val_weights = torch.from_numpy(photo_weights(task.val, recipe.data.balance))
         self.train_feed, self.val_feed = self._feeds(task, scratch)
 
-    def score(self, batch: Batch, indices: list[int]) -> Score:
-        device, smoothing = self.machine.device, self.recipe.optimiser.label_smoothing
+    def score(self, batch: Batch, plan: BatchPlan) -> Score:
+        indices, device, smoothing = plan.indices, self.machine.device, self.recipe.optimiser.label_smoothing
         inputs = batch.inputs.to(device)
         partners = indices if batch.partners is None else batch.partners
         flaws = (torch.full((len(indices),), NO_FLAW) if batch.flaws is None else batch.flaws).to(device)
@@ -68,7 +68,7 @@ class ClassifierLesson:
             alpha, temperature = self.recipe.distillation.alpha, self.recipe.distillation.temperature
             lesson = distillation_loss(logits, self.teacher.logits(indices, inputs), temperature)
             loss = (1 - alpha) * loss + alpha * lesson.mean()
-        if self.recipe.augmentation.twins:
+        if plan.twins:
             loss = loss + self.recipe.augmentation.twins * twin_loss(logits).mean()
         if conditions is not None:
             loss = loss + condition_loss(conditions, present & clear, absent & clear).mean()

@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,10 +20,11 @@ from maizescan.training.machine import Machine
 from maizescan.training.recipe import Recipe, Schedule
 from maizescan.training.run import Run
 from maizescan.training.sampling import epoch_plans
-from maizescan.training.views import Batch
+from maizescan.training.views import Batch, BatchPlan
 from maizescan.training.weights import Weights, load_weights
 
 WARM_UP = 0.1  # of a one-cycle schedule
+TWINS_FROM = 0.7  # of the epochs: twins halve the scenes seen, which early on costs more than they give
 
 
 class Score(NamedTuple):
@@ -42,7 +44,7 @@ class Lesson(Protocol):
     train_feed: Feed
     train_weights: NDArray[np.float64]
 
-    def score(self, batch: Batch, indices: list[int]) -> Score: ...
+    def score(self, batch: Batch, plan: BatchPlan) -> Score: ...
 
     def validate(self) -> tuple[float, float]:
         """Loss and accuracy on val."""
@@ -55,6 +57,7 @@ class Trainer:
         self.lesson = lesson
         self.recipe = recipe
         self.machine = machine
+        self.fixed = first_layers(lesson.backbone, recipe.optimiser.fixed_layers).requires_grad_(False)
         self.parameters = list(lesson.learner.parameters())
         pretrained = set(lesson.backbone.parameters())
         self.parameters.sort(key=lambda parameter: parameter not in pretrained)  # As the optimiser numbers them.
@@ -98,17 +101,18 @@ class Trainer:
         started = time.perf_counter()
         lesson, schedule = self.lesson, self.recipe.schedule
         torch.manual_seed(int(np.random.SeedSequence((self.recipe.seed, number)).generate_state(1)[0]))
-        repeats = 2 if self.recipe.augmentation.twins else 1
-        plans = epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, repeats)
+        twins = bool(self.recipe.augmentation.twins) and number > TWINS_FROM * schedule.epochs
+        plans = epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, twins=twins)
         batches = track(lesson.train_feed.batches(plans), f"Epoch {number}/{schedule.epochs}", len(plans))
         totals = torch.zeros(3, device=self.machine.device)
         lesson.learner.train()
+        self.fixed.eval()
         for step, (batch, plan) in enumerate(zip(batches, plans, strict=True)):
             progress = (number - 1 + (step + 0.5) / len(plans)) / schedule.epochs
             rate = self.recipe.optimiser.learning_rate * rate_factor(schedule, progress)
             for group in self.optimiser.param_groups:
                 group["lr"] = rate * group["share"]
-            score = lesson.score(batch, plan.indices)
+            score = lesson.score(batch, plan)
             self.optimiser.zero_grad()
             score.loss.backward()
             self.optimiser.step()
@@ -134,6 +138,13 @@ class Trainer:
         history = [Epoch(**row) for row in checkpoint.notes["history"]]
         say(f"Resuming after epoch {len(history)}.")
         return history
+
+
+def first_layers(backbone: nn.Module, convolutions: int) -> nn.ModuleList:
+    """So many convolutions, with their normalisation. They see the most pixels, so their gradients cost most."""
+    layers = [layer for layer in backbone.modules() if list(layer.parameters(recurse=False))]
+    seen = accumulate(isinstance(layer, nn.Conv2d) for layer in layers)
+    return nn.ModuleList(layer for layer, count in zip(layers, seen, strict=True) if 0 < count <= convolutions)
 
 
 def rate_factor(schedule: Schedule, progress: float) -> float:

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+CONDITION_WEIGHT = 0.5  # beside the label's
+
 
 def label_loss(logits: Tensor, right: Tensor, smoothing: float = 0) -> Tensor:
     """Cross-entropy against the summed probability of the right answers; 0 for an unlabelled photo."""
@@ -29,7 +31,7 @@ def twin_loss(logits: Tensor) -> Tensor:
 
 def condition_loss(logits: Tensor, present: Tensor, absent: Tensor) -> Tensor:
     """Each label on its own, wherever it is known to be on the leaf or known not to be."""
-    return (softplus(-logits) * present + softplus(logits) * absent).sum(1)
+    return CONDITION_WEIGHT * (softplus(-logits) * present + softplus(logits) * absent).sum(1)
 
 
 def flaw_loss(logits: Tensor, flaws: Tensor) -> Tensor:

@@ -88,6 +88,7 @@ class Optimiser(Section):
     name: Literal["adam", "adamw"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
     backbone_rate: Share = 1
+    fixed_layers: Count = 0
     weight_decay: Amount = 0
     label_smoothing: Fraction = 0
 

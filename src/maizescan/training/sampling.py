@@ -23,9 +23,10 @@ def steps_per_epoch(photos: int, schedule: Schedule) -> int:
 
 
 def epoch_plans(
-    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, repeats: int = 1
+    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, *, twins: bool = False
 ) -> list[BatchPlan]:
-    """Each photo is drawn as often as its weight asks, give or take one. A draw fills `repeats` places in a batch."""
+    """Each photo is drawn as often as its weight asks, give or take one. All batches are full."""
+    repeats = 2 if twins else 1
     random = np.random.default_rng((seed, epoch))
     steps = steps_per_epoch(len(weights), schedule)
     draws = steps * schedule.batch_size // repeats
@@ -33,4 +34,4 @@ def epoch_plans(
     marks = (np.arange(draws) + random.random()) / draws
     chosen = order[np.searchsorted(weights[order].cumsum()[:-1], marks)]
     batches = random.permutation(chosen).repeat(repeats).reshape(steps, -1)
-    return [BatchPlan(batch.tolist(), (seed, epoch, step)) for step, batch in enumerate(batches)]
+    return [BatchPlan(batch.tolist(), (seed, epoch, step), twins) for step, batch in enumerate(batches)]

@@ -16,10 +16,11 @@ export function combinePhotos(photos, info) {
   const confirmed = info.labels
     .map((label) => {
       const scores = found.filter((condition) => condition.label === label).map(({ score }) => score);
-      return { label, count: scores.length, best: Math.max(...scores) };
+      const timesMain = diagnosed.filter((photo) => photo.label === label).length;
+      return { label, count: scores.length, timesMain, best: Math.max(...scores) };
     })
     .filter(({ count, best }) => count && ((1 - best) * diagnosed.length <= DOUBT_TO_SHARE || count >= photosNeeded))
-    .sort((a, b) => b.count - a.count || b.best - a.best);
+    .sort((a, b) => b.count - a.count || b.timesMain - a.timesMain || b.best - a.best);
   const conditions = confirmed.map(({ label }) => label);
   const seen = [...found.map(({ label }) => label), ...photos.map((photo) => leaning(photo, info))];
   const suspected = info.labels.filter((label) => seen.includes(label) && !conditions.includes(label));

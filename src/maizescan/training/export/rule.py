@@ -14,6 +14,7 @@ Outputs = dict[str, NDArray[np.float32]]  # of the scorer, for each val photo
 
 # A label is never given on worse odds than these, however well a few val photos went.
 THRESHOLD_RANGE = (0.6, 0.95)
+CONDITION_THRESHOLD_RANGE = (0.3, 0.95)
 TEMPERATURE_RANGE = (0.25, 20)
 DARKEST_USABLE = 20  # of 255, in the photo's brightest part
 LEAST_STRUCTURE = 1  # variance between parts of the photo, in grey levels squared
@@ -110,4 +111,4 @@ def fit_condition_threshold(
     seconds = absent & (np.arange(scores.shape[1]) != likeliest[:, None])
     false_alarms = (scores * seconds).max(1)[present.any(1)]
     highest = np.quantile(false_alarms, 1 - MOST_FALSE_CONDITIONS) if len(false_alarms) else 0
-    return float(np.clip(highest, 0.5, THRESHOLD_RANGE[1]))
+    return float(np.clip(highest, *CONDITION_THRESHOLD_RANGE))

@@ -13,6 +13,7 @@ from maizescan.training.scenes.composer import FLAWS
 
 REASON_CODES = [None, "low_confidence", "not_maize", "too_dark", "no_detail", *FLAWS]
 PREFIX = "rule_"  # of this graph's inputs
+SURE_SCORE = 0.7  # A leaf that has either of two conditions scores about 0.5 for each.
 BOX_DEPTH = 3  # A box holds the cells within this many logits of a condition's strongest.
 
 
@@ -58,6 +59,7 @@ def verdict_graph(
             f"int64[{count}] label_numbers = {_listed(range(count))}",
             f"float[4, {grid[0] * grid[1]}] cell_edges = {_listed(_cell_edges(*grid).ravel().round(4))}",
             f"float nought = {{0}}, float unity = {{1}}, float box_depth = {{{BOX_DEPTH}}}",
+            f"float sure_score = {{{max(SURE_SCORE, rule.condition_threshold):f}}}",
             "float[4] edge_signs = {1, 1, -1, -1}, int64[1] cell_axis = {-1}, int64[1] edge_axis = {2}",
         ]
     return parse_graph(f"""
@@ -95,7 +97,8 @@ _SEVERAL_LABELS = """
     any_scores = Sigmoid (shifted)
     condition_scores = Mul (any_scores, sick_labels)
     stands_alone = GreaterOrEqual (condition_scores, condition_threshold)
-    standing_shares = Where (stands_alone, probabilities, nought)
+    surely_there = GreaterOrEqual (condition_scores, sure_score)
+    standing_shares = Where (surely_there, probabilities, nought)
     standing_share = ReduceSum <keepdims = 0> (standing_shares, label_axis)
     likeliest_share = ReduceMax <keepdims = 0> (probabilities, label_axis)
     confidence = Max (likeliest_share, standing_share)"""

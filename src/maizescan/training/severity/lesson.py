@@ -20,10 +20,10 @@ from maizescan.training.sampling import photo_weights
 from maizescan.training.scenes.composer import Roles
 from maizescan.training.scenes.layers import LEAF_LEVEL, LESION_LEVEL
 from maizescan.training.severity.network import Segmenter
-from maizescan.training.views import Batch, in_order, train_and_val_views
+from maizescan.training.views import Batch, BatchPlan, in_order, train_and_val_views
 from maizescan.training.weights import Weights
 
-DRAWN_SHARE = 0.6  # of each batch: the photos with lesion masks are few, and only they show a lesion
+DRAWN_SHARE = 0.7  # of each batch: the photos with lesion masks are few, and only they show a lesion
 
 
 class SeverityLesson:
@@ -55,8 +55,8 @@ class SeverityLesson:
             (train, val), (regions, regions), roles, recipe, machine, scratch
         )
 
-    def score(self, batch: Batch, indices: list[int]) -> Score:
-        return self._score(batch, self.train_known[indices])
+    def score(self, batch: Batch, plan: BatchPlan) -> Score:
+        return self._score(batch, self.train_known[plan.indices])
 
     @torch.no_grad()
     def validate(self) -> tuple[float, float]:
