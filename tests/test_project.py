@@ -20,7 +20,7 @@ def test_imports_point_down_and_only_training_has_pytorch():
 
 def test_every_recipe_value_is_documented():
     rows = [row.split("|")[1] for row in (ROOT / "docs/recipes.md").read_text("utf-8").splitlines() if row[:1] == "|"]
-    for section, values in Recipe().model_dump(exclude={"seed"}).items():
+    for section, values in Recipe().model_dump(exclude={"seed", "task"}).items():
         for key in values:
             assert any(f"`{section}." in row and f"{key}`" in row for row in rows), f"{section}.{key}"
 

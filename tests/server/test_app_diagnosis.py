@@ -59,9 +59,9 @@ def any_phone(browser, severity_file):
 def test_a_photo_gets_its_finding_severity_overlay_and_advice(open_app):
     phone, model = open_app("rust", conditions={"northern_leaf_blight": 0.95, "rust": 0.9})
     phone.choose("Take photo")
-    expect(phone.finding).to_have_text("Northern leaf blight + Rust")
+    expect(phone.finding).to_have_text("Rust + Northern leaf blight")
     expect(phone.page.locator("#finding")).to_be_focused()
-    expect(phone.page.locator("#finding .gauge")).to_have_text(["Northern leaf blight 95%", "Rust 90%"])
+    expect(phone.page.locator("#finding .gauge")).to_have_text(["Rust 90%", "Northern leaf blight 95%"])
     expect(phone.page.locator(".leaf .gauge")).to_contain_text("25%")
     expect(phone.page.locator("svg.marks text")).to_have_text(["1", "2"])
     expect(phone.page.locator(".leaf")).to_contain_text("1 Rust · 2 Northern leaf blight")
