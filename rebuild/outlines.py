@@ -22,7 +22,9 @@ from maizescan.datasets.masks import load_masked_samples, load_regions
 from maizescan.datasets.sample import Sample, fingerprint
 from maizescan.photos.decode import load_square
 from maizescan.progress import track
+from maizescan.training import recipe
 from maizescan.training.backbones import build_backbone
+from maizescan.training.machine import Machine
 from maizescan.training.network import normalised
 
 BACKBONE, SIDE, GRID = "vit_base_patch14_dinov2.lvd142m", 224, 16
@@ -38,15 +40,16 @@ class Patches:
     def __init__(self, folder: Path) -> None:
         self.folder = folder / f"{BACKBONE}-{SIDE}"
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.backbone = build_backbone(BACKBONE, SIDE, pretrained=True).eval().bfloat16()
+        self.backbone = build_backbone(BACKBONE, SIDE, pretrained=True).eval()
+        self.machine = Machine(recipe.Machine(device="cpu"))
 
     def __call__(self, sample: Sample) -> np.ndarray:
         file = self.folder / f"{fingerprint(sample.path)}.npy"
         if not file.exists():
             photo = torch.tensor(load_square(sample.path, SIDE))[None]
-            with torch.no_grad():
+            with torch.no_grad(), self.machine.autocast():
                 image = normalised(photo, self.backbone.pixel_mean, self.backbone.pixel_spread)
-                np.save(file, self.backbone(image.bfloat16())[0].half().numpy())
+                np.save(file, self.backbone(image)[0].half().numpy())
         return torch.from_numpy(np.load(file)).float().flatten(1).T.numpy()
 
 

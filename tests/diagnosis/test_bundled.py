@@ -8,8 +8,9 @@ from maizescan import Model
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import fingerprint, in_split
 from maizescan.diagnosis.model_file import BUNDLED_FOLDER, BUNDLED_MODEL
+from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.evaluation.evaluate import evaluate_models
-from maizescan.training.recipe import load_recipe
+from maizescan.training.recipe import Recipe, load_recipe
 
 SIX = ["healthy", "northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm"]
 
@@ -28,10 +29,11 @@ def test_any_int8_weights_are_within_seven_bits():
     assert (largest > 0) == (Model().info.provenance["compute"] == "int8")
 
 
-def test_the_maize_recipe_is_the_one_that_made_it():
-    made_by = Model().info.provenance["recipe"]
-    for recipe in ("maize", str(BUNDLED_FOLDER / "recipe.toml")):
-        assert load_recipe(recipe).model_dump(mode="json", exclude={"machine"}) == made_by
+def test_the_recipes_are_those_that_made_the_models():
+    makers = {"maize": Model(), str(BUNDLED_FOLDER / "recipe.toml"): Model(), "maize-severity": SeverityModel()}
+    for recipe, model in makers.items():
+        made_by = Recipe.model_validate(model.info.provenance["recipe"])
+        assert load_recipe(recipe).model_dump(exclude={"machine"}) == made_by.model_dump(exclude={"machine"})
 
 
 def test_it_has_seen_neither_the_test_split_nor_the_drawings(corpus):
@@ -51,13 +53,15 @@ def test_each_status_keeps_its_promises_on_real_photos(corpus):
     model = Model()
     results = list(model.diagnose_many(s.path for s in in_split(load_samples(corpus / "photos.csv"), "val")[::3]))
     assert {result.status for result in results} == {"diagnosed", "unsure", "not_maize"}
-    threshold = model.info.provenance["rule"]["threshold"]
+    rule = model.info.provenance["rule"]
     for result in results:
         assert (result.status == "diagnosed") == (result.label is not None) == (result.reason is None)
         assert result.label != "not_maize"
-        assert result.status == "unsure" or result.confidence >= threshold - 1e-6
-        sick = result.label not in (None, "healthy")
-        assert [(found.label, found.score) for found in result.conditions] == [(result.label, result.confidence)] * sick
+        labels = [found.label for found in result.conditions]
+        assert labels[:1] == [result.label] * (result.label not in (None, "healthy"))
+        assert all(found.score >= rule["condition_threshold"] - 1e-6 for found in result.conditions[1:])
+        share = max(result.confidence, sum(result.probabilities[label] for label in labels))
+        assert result.status == "unsure" or share >= rule["threshold"] - 1e-5
 
 
 def test_a_camera_photo_is_judged_as_if_it_were_decoded_in_full(corpus):

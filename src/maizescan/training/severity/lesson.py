@@ -23,7 +23,7 @@ from maizescan.training.severity.network import Segmenter
 from maizescan.training.views import Batch, BatchPlan, in_order, train_and_val_views
 from maizescan.training.weights import Weights
 
-DRAWN_SHARE = 0.7  # of each batch: the photos with lesion masks are few, and only they show a lesion
+DRAWN_SHARE = 0.6  # of each batch: the photos with lesion masks are few, and only they show a lesion
 
 
 class SeverityLesson:
