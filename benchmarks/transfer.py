@@ -49,12 +49,17 @@ def score(run: Path, corpus: Path, left_out: tuple[str, ...]) -> None:
     samples = [sample for sample in samples if sample.label in model.labels]
     results = defaultdict(list)
     for sample, result in zip(samples, model.diagnose_many(sample.path for sample in samples), strict=True):
-        results[sample.label].append(result)
+        if result.status != "error":
+            results[sample.label].append(result)
     recalls = []
     for label, found in sorted(results.items()):
         recalls.append(np.mean([ranked(result.probabilities)[0] == label for result in found]))
         wrong = np.mean([result.label not in (None, label) for result in found])
-        print(f"{run.name}  {label:22} {len(found):4} photos  recall {recalls[-1]:6.1%}  wrong diagnosis {wrong:6.1%}")
+        unsure, refused = (np.mean([result.status == status for result in found]) for status in ("unsure", "not_maize"))
+        print(
+            f"{run.name}  {label:22} {len(found):4} photos  recall {recalls[-1]:6.1%}  wrong diagnosis {wrong:6.1%}  "
+            f"unsure {unsure:6.1%}  called not maize {refused:6.1%}"
+        )
     print(f"{run.name}  mean recall {np.mean(recalls):.1%}", flush=True)
 
 

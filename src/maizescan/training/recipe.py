@@ -113,6 +113,7 @@ class Export(Section):
     name: str = ""
     try_int8: bool = True
     answer_accuracy: Share = 0.97
+    not_maize_offset: float = 0
 
 
 class Machine(Section):

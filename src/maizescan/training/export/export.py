@@ -56,6 +56,8 @@ def export_run(run: Run) -> None:
     best = load_weights(run.best_checkpoint())
     classifier, recipe, record = best.classifier(), run.read_recipe(), run.read_record()
     task = Task.of(load_samples(run.manifest), classifier.labels, recipe.data)
+    if task.not_maize:
+        classifier.head.output.bias.data[task.labels.index(task.not_maize)] += recipe.export.not_maize_offset
     try:
         chosen, trials = _choose(classifier, task, recipe)
         weights = Weights.of(classifier, seen=record["seen"])
