@@ -23,6 +23,25 @@ export async function decode(photo) {
 }
 
 /**
+ * Python decodes a JPEG at the smallest scale that still covers the model's input. The same pixels get the same answer.
+ * @param {OffscreenCanvasRenderingContext2D} decoded
+ * @param {Size & {file: Blob}} photo
+ * @param {number} side of the model's input
+ */
+export function pixelsToJudge(decoded, photo, side) {
+  const { canvas } = decoded;
+  const scale = [8, 4, 2].find((each) => Math.min(photo.width, photo.height) >= each * side) ?? 1;
+  const [width, height] = [photo.width, photo.height].map((length) => Math.ceil(length / scale));
+  if (photo.file.type !== "image/jpeg" || width >= canvas.width) {
+    return decoded.getImageData(0, 0, canvas.width, canvas.height);
+  }
+  const reduced = newContext(width, height);
+  reduced.imageSmoothingQuality = "medium"; // Plain means of blocks, as a JPEG decoder takes.
+  reduced.drawImage(canvas, 0, 0, width, height);
+  return reduced.getImageData(0, 0, width, height);
+}
+
+/**
  * @param {number} width
  * @param {number} height
  */

@@ -1,7 +1,7 @@
 // Examines one photo at a time, away from the page: decodes it, has it diagnosed, and makes the pictures to keep.
 
 import { Problem } from "../problem.js";
-import { decode } from "./decode.js";
+import { decode, pixelsToJudge } from "./decode.js";
 import { overlayOf } from "./overlay.js";
 
 const JPEG_QUALITY = 0.9;
@@ -34,7 +34,7 @@ async function examine({ mode, model, token, photo }) {
   /** @type {Answer} */
   let answer;
   if (diagnoseHere) {
-    answer = await diagnoseHere(context.getImageData(0, 0, canvas.width, canvas.height));
+    answer = await diagnoseHere(pixelsToJudge(context, photo, model.input_side));
   } else {
     const { diagnoseOnServer } = await import("./on-server.js");
     // A small photo goes as a PNG: a second lossy compression would change the very pixels that the model sees.
