@@ -17,7 +17,7 @@ from maizescan.training.export import export
 from maizescan.training.export.scorer import network_graph, with_photo_input
 from maizescan.training.export.shrink import with_int8_compute
 from maizescan.training.network import Classifier
-from maizescan.training.recipe import Network
+from maizescan.training.recipe import Network, load_recipe
 from maizescan.training.run import Run
 from maizescan.training.weights import load_weights
 
@@ -79,6 +79,15 @@ def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, mo
     with pytest.raises(MaizescanError, match="differ from PyTorch"):
         export.export_run(run)
     assert Model(run.model).info == Model(trained).info
+
+
+def test_the_offset_moves_only_the_odds_of_not_maize(tmp_path, trained):
+    run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
+    changes = ["data.not_maize=red spot", "export.not_maize_offset=-1"]
+    (run.folder / "recipe.toml").write_text(load_recipe(str(trained / "recipe.toml"), changes).to_toml())
+    export.export_run(run)
+    before, after = (load_weights(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))
+    assert (after - before).tolist() == pytest.approx([0, -1, 0], abs=0.01)
 
 
 def test_the_file_counts_its_answers_on_val(trained):
