@@ -146,6 +146,16 @@ def test_plant_1_of_two_sheets_is_two_plants_and_a_photo_column_is_enough(survey
     assert len(survey([*sheets, sheet(tmp_path, [{"kind": "rust"}])]).plants) == 3
 
 
+def test_a_copy_within_a_field_is_named(survey, tmp_path):
+    original = photo(tmp_path / "farm/North/a.png", "rust")
+    photo(tmp_path / "farm/North/b.png", "healthy")
+    shutil.copyfile(original, photo(tmp_path / "farm/South/c.png", "rust"))
+    assert "copies" not in " ".join(survey(tmp_path / "farm").notices)
+    shutil.copyfile(original, original.with_name("copy of a.png"))
+    (notice,) = (notice for notice in survey(tmp_path / "farm").notices if "copies" in notice)
+    assert notice.endswith("copy of a.png.")
+
+
 def test_a_visit_may_take_several_days(survey, tmp_path):
     path = sheet(tmp_path, [{"kind": "rust", "date": f"2026-06-{day}"} for day in (10, 11, 12, 17)])
     assert "--visit-days" in " ".join(survey(path).notices)

@@ -25,6 +25,8 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
         yield f"Plants with no date are shown apart, and are in no progress curve ({counted(undated, 'plant')})."
     if strangers := sum(plant.finding.status == "not_maize" for plant in plants):
         yield f"Plants with no photo that looks like maize are not counted ({counted(strangers, 'plant')})."
+    if copies := _copies(plants):
+        yield f"These look like copies of another plant's photo, and were counted: {some_of(copies, limit=4)}."
 
     counted_fields = {each.field_id for each in included}
     if lost := dict.fromkeys(
@@ -47,3 +49,15 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
             f"{counted(len(gappy), 'plot')} missed a date of their field, or had only unsure plants on it. "
             "If one visit took several days, say so with --visit-days."
         )
+
+
+def _copies(plants: Sequence[Plant]) -> list[str]:
+    """Within one visit. The same size and the same probabilities tell a copy without reading the files again."""
+    first_plants: dict[object, int] = {}
+    copies = []
+    for plant in plants:
+        for photo in plant.photos:
+            picture = (plant.first.field_id, plant.first.date, photo.size, *photo.by_model.probabilities.values())
+            if not photo.is_unreadable and first_plants.setdefault(picture, plant.number) != plant.number:
+                copies.append(photo.observation.name)
+    return copies

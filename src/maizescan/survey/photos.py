@@ -24,6 +24,7 @@ class SurveyPhoto:
     finding: Diagnosis  # the model's, unless a person corrected it
     link: str = ""  # its path from the output folder
     photo_id: str = ""
+    size: int | None = None  # bytes
     correction: Labels = ()
     input_correction: Labels = ()
     is_new: bool = False  # to the cache
@@ -52,6 +53,7 @@ def diagnosed(
             finding=result.diagnosis,
             link=link,
             photo_id=_photo_id(each, result.size),
+            size=result.size,
             input_correction=correction,
             is_new=result.is_new,
         )
