@@ -55,7 +55,9 @@ def test_a_severity_file_measures_pixels(by_colour):
     assert (mask[0, 0], mask[-1, 0], mask[0, -1]) == (2, 1, 0)
 
 
-@pytest.mark.parametrize(("label", "reason_code"), [("rust", None), ("healthy", None), ("rust", "low_confidence")])
+@pytest.mark.parametrize(
+    ("label", "reason_code"), [("rust", None), ("healthy", None), ("rust", "low_confidence"), ("rust", "blurred")]
+)
 def test_sick_healthy_and_unsure_leaves_are_measured(answering, label, reason_code):
     result = answering(label, reason_code=reason_code).diagnose(spotted_leaf(0.5), severity=True)
     assert (result.severity_percent, result.severity_class, result.severity_reason) == (50, 5, None)
@@ -67,8 +69,6 @@ def test_sick_healthy_and_unsure_leaves_are_measured(answering, label, reason_co
         ({"likeliest": "not_maize", "reason_code": "not_maize"}, spotted_leaf(), "not_maize"),
         ({"reason_code": "too_dark"}, spotted_leaf(), "too_dark"),
         ({"reason_code": "no_detail"}, spotted_leaf(), "no_detail"),
-        ({"reason_code": "blurred"}, spotted_leaf(), "blurred"),
-        ({"reason_code": "too_far"}, spotted_leaf(), "too_far"),
         ({"likeliest": "maize_streak"}, spotted_leaf(), "not_validated"),
         ({"conditions": {"rust": 0.9, "maize_streak": 0.8}}, spotted_leaf(), "not_validated"),
         ({}, Image.new("RGB", (50, 50), SOIL), "no_leaf"),

@@ -24,8 +24,6 @@ SEVERITY_REASONS = {
     "unreadable": "The photo could not be read.",
     "too_dark": "The photo is too dark to tell lesion from leaf.",
     "no_detail": "The photo shows nothing to measure.",
-    "blurred": "The photo is too blurred to tell lesion from leaf.",
-    "too_far": "The leaf is too far away to measure.",
     "not_maize": "Only a maize leaf can be measured.",
     "not_validated": "Lesion area is not a validated measure of this kind of damage.",
     "no_leaf": "No leaf was found to measure. Fill the frame with one leaf.",

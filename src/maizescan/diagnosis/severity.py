@@ -78,7 +78,7 @@ class SeverityJob:
 
 def _why_not(result: Diagnosis, measurement: Measurement, unmeasured_labels: list[str]) -> str | None:
     """The key in `SEVERITY_REASONS`, if a number would mislead."""
-    if result.reason_code in SEVERITY_REASONS:
+    if result.reason_code in ("too_dark", "no_detail", "not_maize"):
         return result.reason_code
     if any(condition.label in unmeasured_labels for condition in result.conditions):
         return "not_validated"

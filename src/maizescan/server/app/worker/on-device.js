@@ -6,7 +6,7 @@ import { squeezed } from "./resize.js";
 
 /** @type {Status[]} */
 const STATUSES = ["diagnosed", "unsure", "not_maize"];
-const NOTHING_TO_MEASURE = ["too_dark", "no_detail", "blurred", "too_far", "not_maize"];
+const NOTHING_TO_MEASURE = ["too_dark", "no_detail", "not_maize"];
 
 /** @type {((image: ImageData) => Promise<Answer>) | undefined} */
 let loaded;
