@@ -5,6 +5,7 @@ import { decode, pixelsToJudge } from "./decode.js";
 import { overlayOf } from "./overlay.js";
 
 const JPEG_QUALITY = 0.9;
+const MOST_ENLARGEMENT = 1.5; // As in diagnosis/severity.py: a small classifier's scale would blur the lesions.
 
 let lastJob = Promise.resolve();
 
@@ -34,7 +35,8 @@ async function examine({ mode, model, token, photo }) {
   /** @type {Answer} */
   let answer;
   if (diagnoseHere) {
-    answer = await diagnoseHere(pixelsToJudge(context, photo, model.input_side));
+    const side = Math.max(model.input_side, model.severity.input_side / MOST_ENLARGEMENT);
+    answer = await diagnoseHere(pixelsToJudge(context, photo, side));
   } else {
     const { diagnoseOnServer } = await import("./on-server.js");
     // A small photo goes as a PNG: a second lossy compression would change the very pixels that the model sees.
