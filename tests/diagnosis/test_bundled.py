@@ -61,7 +61,7 @@ def test_each_status_keeps_its_promises_on_real_photos(corpus):
         assert labels[:1] == [result.label] * (result.label not in (None, "healthy"))
         assert all(found.score >= rule["condition_threshold"] - 1e-6 for found in result.conditions[1:])
         share = max(result.confidence, sum(result.probabilities[label] for label in labels))
-        assert result.status == "unsure" or share >= rule["threshold"] - 1e-5
+        assert result.status == "unsure" or share >= rule["threshold"] - 1e-6
 
 
 def test_a_camera_photo_is_judged_as_if_it_were_decoded_in_full(corpus):
