@@ -4,6 +4,8 @@ import pytest
 from helpers import CORPUS, TINY, as_options, class_folders, maizescan
 from hypothesis import settings
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side, one on each core.
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 

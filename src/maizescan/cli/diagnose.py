@@ -1,14 +1,15 @@
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import click
 
-from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, severity_model_option, threads_option
-from maizescan.cli.results import Format, format_for, refuse_to_overwrite, results_writer
+from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, needing, severity_model_option, threads_option
+from maizescan.cli.results import Format, csv_columns, format_for, refuse_to_overwrite, results_writer
+from maizescan.cli.resume import Call, Earlier, photos_left, read_earlier
 from maizescan.errors import MaizescanError
 from maizescan.progress import say, track
 
@@ -27,6 +28,8 @@ LONG_WORK = 20  # photos
 @click.option("--overlays", type=PATH, metavar="DIR", help="Add a picture of each finding here; implies --severity.")
 @click.option("--masks", type=PATH, metavar="DIR", help="Add each leaf and lesion mask here; implies --severity.")
 @threads_option
+@click.option("--resume", is_flag=True, help="Keep the records that --output holds, and add those of the other photos.")
+@click.option("--ray", "address", metavar="ADDRESS", help="Diagnose on this Ray cluster: HOST:PORT, or auto.")
 def diagnose(
     paths: Sequence[str],
     model: Path | None,
@@ -37,15 +40,21 @@ def diagnose(
     overlays: Path | None,
     masks: Path | None,
     threads: int | None,
+    resume: bool,
+    address: str | None,
 ) -> None:
     """Tell what is wrong with the leaf in each photo.
 
     A PATH is a photo, a folder, or - for a list of paths on standard input.
     """
     from maizescan.cli.inputs import photo_batches
-    from maizescan.diagnosis import Model
+    from maizescan.diagnosis import Diagnosis, Model
 
     format = format or format_for(output)
+    if resume and (output is None or format is Format.table):
+        raise MaizescanError("--resume needs an --output file of CSV or JSON Lines.")
+    if address is not None and threads:
+        raise MaizescanError("--threads is for this machine. With --ray, each core of the cluster takes one photo.")
     batches, total = photo_batches(paths)
     loaded = Model(model, severity_model=severity_model)
     if output:
@@ -54,14 +63,30 @@ def diagnose(
     severity = any((severity, severity_model, overlays, masks))
     diagnosed = partial(loaded.diagnose_many, threads=threads, severity=severity, overlays=overlays, masks=masks)
     diagnosed([])  # A wrong severity file or folder is refused here, before earlier results are replaced.
-    results = chain.from_iterable(map(diagnosed, batches))
+    earlier = Earlier()
+    if resume and output:
+        call = Call(loaded.name, severity, overlays is not None, masks is not None)
+        earlier = read_earlier(output, format, csv_columns(loaded.labels), call)
+        if earlier.length:
+            left = photos_left(chain.from_iterable(batches), earlier, output)
+            batches, total = [left], len(left)
+            say(f"Resuming after {earlier.findings.total()} records, with {total} to go.")
+
     on_screen = not output and sys.stdout.isatty()
     # A bar would garble what another program prints from our pipe, and hold back rows that someone awaits.
     room_for_bar = (format is Format.table and total) if on_screen else (output or sys.stdout.seekable())
     with_bar = bool(room_for_bar) and (total is None or total >= LONG_WORK)
-    findings: Counter[str] = Counter()
-    errors = 0
-    with results_writer(format, output, loaded.labels, severity=severity, above_a_bar=with_bar and on_screen) as write:
+    findings, errors = earlier.findings, earlier.errors
+    with ExitStack() as stack:
+        results: Iterator[Diagnosis] = chain.from_iterable(map(diagnosed, batches))
+        if address is not None:
+            with needing("ray"):
+                from maizescan.diagnosis.cluster import connected, diagnose_on_cluster
+            stack.enter_context(connected(address))
+            everything = list(chain.from_iterable(batches))
+            results = diagnose_on_cluster(loaded, everything, severity=severity, overlays=overlays, masks=masks)
+        shown = {"severity": severity, "above_a_bar": with_bar and on_screen}
+        write = stack.enter_context(results_writer(format, output, loaded.labels, kept_bytes=earlier.length, **shown))
         for result in track(results, "Diagnosing", total) if with_bar else results:
             write(result)
             findings[result.label or result.status] += 1

@@ -60,12 +60,12 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[str]) -> None:
 
 @contextmanager
 def results_writer(
-    format: Format, output: Path | None, labels: list[str], *, severity: bool, above_a_bar: bool
+    format: Format, output: Path | None, labels: list[str], *, severity: bool, above_a_bar: bool, kept_bytes: int
 ) -> Iterator[Write]:
     """Each record is flushed as it is written, so whatever stops the run, the records so far are whole."""
-    with AboveTheBar() if above_a_bar else _opened(format, output) as stream:
+    with AboveTheBar() if above_a_bar else _opened(format, output, kept_bytes) as stream:
         if format is Format.csv:
-            write = _csv_writer(stream, labels)
+            write = _csv_writer(stream, labels, header=not kept_bytes)
         elif format is Format.jsonl:
             write = _jsonl_writer(stream)
         else:
@@ -78,11 +78,13 @@ def results_writer(
         yield write_now
 
 
-def _opened(format: Format, output: Path | None) -> TextIO | nullcontext[TextIO]:
+def _opened(format: Format, output: Path | None, kept_bytes: int) -> TextIO | nullcontext[TextIO]:
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         encoding = SPREADSHEET_ENCODING if format is Format.csv else "utf-8"
-        return output.open("w", encoding=encoding, errors="backslashreplace", newline="")
+        if kept_bytes:
+            os.truncate(output, kept_bytes)
+        return output.open("a" if kept_bytes else "w", encoding=encoding, errors="backslashreplace", newline="")
     if format is Format.csv:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
         target = os.fstat(sys.stdout.fileno())
@@ -95,15 +97,18 @@ def _jsonl_writer(stream: TextIO) -> Write:
     return lambda result: print(json.dumps(result.to_dict()), file=stream)
 
 
-def _csv_writer(stream: TextIO, labels: list[str]) -> Write:
+def csv_columns(labels: list[str]) -> list[str]:
     from maizescan.diagnosis import Diagnosis
 
-    probability_columns = [f"p_{label}" for label in labels]
     columns = [field.name for field in fields(Diagnosis) if field.name != "probabilities"]
-    writer = CsvWriter(stream, [*columns, *probability_columns, "condition_scores"])
+    return [*columns, *(f"p_{label}" for label in labels), "condition_scores"]
+
+
+def _csv_writer(stream: TextIO, labels: list[str], *, header: bool) -> Write:
+    writer = CsvWriter(stream, csv_columns(labels), header=header)
 
     def write(result: "Diagnosis") -> None:
-        row = result.to_dict() | dict(zip(probability_columns, result.probabilities.values(), strict=False))
+        row = result.to_dict() | {f"p_{label}": chance for label, chance in result.probabilities.items()}
         row["conditions"] = "|".join(condition.label for condition in result.conditions)
         row["condition_scores"] = "|".join(str(condition.score) for condition in result.conditions)
         writer.write(row)

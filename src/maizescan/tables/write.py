@@ -27,10 +27,11 @@ def unguarded(cell: str) -> str:
 class CsvWriter:
     """Writes the header at once, then a row at a time. Open `stream` with `newline=""`."""
 
-    def __init__(self, stream: TextIO, columns: Sequence[str]) -> None:
+    def __init__(self, stream: TextIO, columns: Sequence[str], *, header: bool = True) -> None:
         self._writer = csv.writer(stream)
         self._columns = columns
-        self._writer.writerow(map(guarded, columns))
+        if header:
+            self._writer.writerow(map(guarded, columns))
 
     def write(self, row: Mapping[str, object]) -> None:
         self._writer.writerow(guarded(row.get(column)) for column in self._columns)

@@ -1,0 +1,139 @@
+"""Diagnose on a Ray cluster. Each worker runs `Model.diagnose_many`, and this process alone writes."""
+
+import base64
+import logging
+import os
+import pickle
+import socket
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import ray
+import ray.data
+
+from maizescan import __version__
+from maizescan.diagnosis.model import Model
+from maizescan.diagnosis.result import DATA_URL, Destination, Diagnosis
+from maizescan.diagnosis.severity import Measured, SeverityJob
+from maizescan.errors import MaizescanError, first_line
+
+MOST_PHOTOS_PER_TASK = 128  # so that the pictures of one task stay within tens of megabytes
+TASKS_PER_CORE = 4  # at least, so that the cores finish together
+CONNECT_SECONDS = 5
+
+
+class _Order(NamedTuple):
+    """What a worker needs besides the photos. The model files travel with it."""
+
+    version: str
+    folder: str  # where relative paths start
+    model: bytes
+    severity_model: bytes | None
+    overlays: str | None
+    masks: str | None
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    if address != "auto":
+        _check_reachable(address)
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except Exception as error:  # Ray raises many types, such as RuntimeError for another version of it.
+        raise MaizescanError(f"Cannot join the Ray cluster at {address}: {first_line(error)}") from None
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = False
+    context.execution_options.preserve_order = True
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def diagnose_on_cluster(
+    model: Model, paths: Sequence[str], *, severity: bool, overlays: Destination | None, masks: Destination | None
+) -> Iterator[Diagnosis]:
+    """As `Model.diagnose_many`, inside `connected`. The workers must see the photos at the same paths."""
+    job = SeverityJob(model.severity_model, overlays=overlays, masks=masks) if severity else None
+    order = _Order(
+        __version__,
+        str(Path.cwd()),
+        model.path.read_bytes(),
+        model.severity_model.path.read_bytes() if job else None,
+        overlays=DATA_URL if overlays else None,
+        masks=DATA_URL if masks else None,
+    )
+    for result in _results(paths, order):
+        if result.reason_code == "not_found" and os.path.exists(str(result.path)):  # noqa: PTH110 - never raises
+            raise MaizescanError(f"A worker cannot see {result.path}. Every machine needs the photos at the same path.")
+        # Pictures get their names here, in order, so a task that is run again doubles none.
+        yield job.deliver(Measured(result, _content(result.mask), _content(result.overlay))) if job else result
+
+
+def _results(paths: Sequence[str], order: _Order) -> Iterator[Diagnosis]:
+    if not paths:
+        return
+    cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+    step = max(1, min(MOST_PHOTOS_PER_TASK, len(paths) // (TASKS_PER_CORE * cores)))
+    # Pickled, since Arrow refuses a file name that is not UTF-8.
+    tasks = [{"paths": pickle.dumps(paths[start : start + step])} for start in range(0, len(paths), step)]
+    task: Any = _diagnose_task  # Ray's types leave out `fn_args`.
+    photos = ray.data.from_items(tasks, override_num_blocks=len(tasks))
+    try:
+        for row in photos.map(task, fn_args=(ray.put(order),)).iter_rows():
+            yield from pickle.loads(row["results"])
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise MaizescanError(f"The Ray cluster failed: {cause}") from None
+
+
+def _diagnose_task(row: dict[str, Any], order_reference: "ray.ObjectRef[_Order]") -> dict[str, Any]:
+    order = ray.get(order_reference)
+    if order.version != __version__:
+        raise MaizescanError(f"A worker has maizescan {__version__}, not {order.version}.")
+    paths = pickle.loads(row["paths"])
+    results = _opened(order.model, order.severity_model).diagnose_many(
+        (os.path.join(order.folder, path) for path in paths),  # noqa: PTH118 - `Path` would tidy a wrong path
+        threads=1,
+        severity=order.severity_model is not None,
+        overlays=order.overlays,
+        masks=order.masks,
+    )
+    return {"results": pickle.dumps([replace(result, path=path) for path, result in zip(paths, results, strict=True)])}
+
+
+@lru_cache(maxsize=1)
+def _opened(model: bytes, severity_model: bytes | None) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder, "model.onnx"), Path(folder, "severity.onnx")
+        for file, content in zip(files, (model, severity_model or b""), strict=True):
+            file.write_bytes(content)
+        opened = Model(files[0], severity_model=files[1])
+        if severity_model:
+            _ = opened.severity_model  # While its file is still there.
+    return opened
+
+
+def _content(data_url: str | None) -> bytes | None:
+    return base64.b64decode(data_url.partition(",")[2]) if data_url else None
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would try for minutes, or for some addresses start a cluster of its own."""
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.path or not parts.hostname or not parts.port:
+            raise ValueError
+        socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
+    except ValueError:
+        raise MaizescanError(f"--ray takes HOST:PORT as `ray start` prints it, or auto; not '{address}'.") from None
+    except OSError as error:
+        raise MaizescanError(f"No Ray cluster answers at {address}: {error.strerror or error}.") from None

@@ -1,0 +1,96 @@
+"""Against a real Ray cluster on loopback."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import COMMAND, EXAMPLE, ROOT, assert_refused, leaf, maizescan, save
+
+pytest.importorskip("ray.data", reason="needs the ray extra")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    port = free_port()
+    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:  # Ray needs a short path.
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Despite its name, this keeps Ray on loopback.
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+        # With reporting off, Ray still asks which cloud it is in unless this file says, and reports that it is off.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+        quiet = {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "nowhere:"}
+        options = [f"--port={port}", f"--temp-dir={home}", "--num-cpus=2", "--object-store-memory=200000000"]
+        options += ["--head", "--block", "--include-dashboard=false", "--disable-usage-stats"]
+        command = [sys.executable, "-u", "-m", "ray.scripts.scripts", "start", *options]
+        head = psutil.Popen(command, env=os.environ | quiet, stdout=subprocess.PIPE, text=True, cwd=home)
+        try:
+            assert any("Ray runtime started" in line for line in head.stdout)
+            yield f"127.0.0.1:{port}", head
+        finally:
+            for process in [head, *head.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            head.communicate()
+
+
+def test_records_and_pictures_are_those_of_a_local_run(cluster, tmp_path, trained):
+    for side in ("here", "there"):
+        plot = shutil.copytree(ROOT / "examples", tmp_path / side / "plot")
+        save(leaf("red spot", 1), plot / "more" / "drawing-rust.png")
+        shutil.copy(EXAMPLE, plot / "not utf-8 \udcff.jpg")
+        (plot / "broken.jpg").write_text("not a photo")
+    command = ["diagnose", "plot", "--output", "out.jsonl", "--masks", "seen", "--overlays", "seen", "--model", trained]
+    here = maizescan(*command, cwd=tmp_path / "here")
+    there = maizescan(*command, "--ray", cluster[0], cwd=tmp_path / "there")
+    assert (there.returncode, there.stdout, there.stderr) == (1, "", here.stderr)
+
+    def written(side):
+        files = [tmp_path / side / "out.jsonl", *(tmp_path / side / "seen").iterdir()]
+        return {file.name: file.read_bytes() for file in files}
+
+    assert len(written("here")) == 13
+    assert written("there") == written("here")
+
+
+def test_no_record_is_lost_or_doubled_when_workers_are_killed(cluster, tmp_path):
+    address, head = cluster
+    photos = [save(leaf("red spot", seed), tmp_path / f"{seed}.png") for seed in range(7)]
+    (tmp_path / "plot").mkdir()
+    for number in range(600):
+        (tmp_path / "plot" / f"{number}.png").symlink_to(photos[number % 7])
+    command = ["diagnose", tmp_path / "plot", "--format", "jsonl"]
+    output, killed = tmp_path / "out.jsonl", 0
+    with subprocess.Popen([*COMMAND, *command, "--ray", address, "--output", output]) as process:
+        while process.poll() is None and not killed:
+            time.sleep(0.02)
+            for worker in head.children(recursive=True) if output.exists() and output.stat().st_size else []:
+                with suppress(psutil.NoSuchProcess):
+                    if "_diagnose_task" in " ".join(worker.cmdline()):  # Ray names a worker after its task.
+                        worker.kill()
+                        killed += 1
+    assert killed
+    assert process.returncode == 0
+    assert output.read_text() == maizescan(*command).stdout
+
+
+@pytest.mark.parametrize("address", ["local", "ray://127.0.0.1:10001", "", None])
+def test_a_wrong_address_is_refused_before_results_are_replaced(tmp_path, address):
+    (tmp_path / "out.jsonl").write_text('{"path": "earlier"}\n')
+    ray = f"--ray={f'127.0.0.1:{free_port()}' if address is None else address}"
+    finished = maizescan("diagnose", EXAMPLE, "--output", tmp_path / "out.jsonl", ray)
+    assert_refused(finished, "No Ray cluster answers" if address is None else "HOST:PORT")
+    assert "earlier" in (tmp_path / "out.jsonl").read_text()
