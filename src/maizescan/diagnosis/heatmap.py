@@ -8,15 +8,18 @@ from maizescan.photos.decode import Photo, load_preview
 
 LONGEST_SIDE = 800
 MOST_OPAQUE = 0.65
+PALETTE = ImageOps.colorize(
+    Image.frombytes("L", (256, 1), bytes(range(256))), black="#10206a", mid="#e0282d", white="#ffee3c"
+).tobytes()
 
 
 def with_heat(plain: Image.Image, grid: NDArray[np.float32]) -> Image.Image:
     """Blue through red to yellow: none to the strongest in this photo."""
     strength = grid.clip(0) / max(float(grid.max()), 1e-9)
     heat = Image.fromarray((255 * strength).astype(np.uint8)).resize(plain.size, Image.Resampling.BICUBIC)
-    colours = ImageOps.colorize(heat, black="#10206a", mid="#e0282d", white="#ffee3c")
+    heat.putpalette(PALETTE)
     # Greyed, so that a rust-coloured leaf cannot pass for heat.
-    return Image.blend(ImageEnhance.Color(plain).enhance(0.2), colours, MOST_OPAQUE)
+    return Image.blend(ImageEnhance.Color(plain).enhance(0.2), heat.convert("RGB"), MOST_OPAQUE)
 
 
 def draw_heatmap(photo: Photo, grid: NDArray[np.float32]) -> Image.Image:

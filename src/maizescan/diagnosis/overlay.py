@@ -1,6 +1,7 @@
 """Draw the picture by which a person checks a severity and each condition."""
 
 from contextlib import suppress
+from functools import cache, lru_cache
 from math import ceil, sqrt
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Panel(NamedTuple):
 def draw_overlay(preview: Image.Image, result: Diagnosis, mask: Pixels, evidence: Evidence) -> Image.Image:
     """The untouched photo, what was counted as leaf and lesion, and where each condition is, under a caption."""
     scale = PANEL_SIDE / max(preview.size)
-    photo = preview.resize((ceil(preview.width * scale), ceil(preview.height * scale)), Image.Resampling.LANCZOS)
+    photo = preview.resize((ceil(preview.width * scale), ceil(preview.height * scale)), Image.Resampling.BILINEAR)
     panels = [Panel([("Photo", INK)], photo)]
     if result.severity_percent is not None:  # Marks would suggest a measurement where the record refuses one.
         legend = [("Counted as ", INK), ("leaf", LEAF_COLOUR), (" and ", INK), ("lesion", LESION_COLOUR)]
@@ -104,16 +105,26 @@ def _condition_panel(photo: Image.Image, condition: Condition, grid: NDArray[np.
     return Panel([(f"{_in_words(condition.label)}: evidence, {as_percent(condition.score)} sure", INK)], picture)
 
 
-def _font(text: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+@cache
+def _font(size: int, *, ascii_only: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """Pillow's own font has only ASCII, and a user's class names may be in any alphabet."""
-    for name in () if text.isascii() else SYSTEM_FONTS:
+    for name in () if ascii_only else SYSTEM_FONTS:
         with suppress(OSError):
             return ImageFont.truetype(name, size)
     return ImageFont.load_default(size)
 
 
+# Laying out text is slow, and nearly all of it is the same from photo to photo.
+@lru_cache(maxsize=4096)
 def _length(text: str, size: int) -> int:
-    return ceil(_font(text, size).getlength(text))
+    return ceil(_font(size, ascii_only=text.isascii()).getlength(text))
+
+
+@lru_cache(maxsize=128)
+def _lettering(text: str, size: int) -> Image.Image:
+    stencil = Image.new("L", (_length(text, size) + size, 2 * size))
+    ImageDraw.Draw(stencil).text((0, 0), text, 255, _font(size, ascii_only=text.isascii()))
+    return stencil
 
 
 def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
@@ -132,22 +143,23 @@ def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
     caption_height = 2 * MARGIN + sum(round(size * LINE_SPACING) for _, size in lines)
 
     sheet = Image.new("RGB", (width, caption_height + ceil(len(panels) / columns) * cell_height), PAPER)
-    draw = ImageDraw.Draw(sheet)
     top = MARGIN
     for line, size in lines:
-        draw.text((MARGIN, top), line, INK, _font(line, size))
+        sheet.paste(INK, (MARGIN, top), _lettering(line, size))
         top += round(size * LINE_SPACING)
     for position, panel in enumerate(panels):
         row, column = divmod(position, columns)
         left, top = MARGIN + column * cell_width, caption_height + row * cell_height
         sheet.paste(panel.picture, (left, top + title_height))
         for words, colour in panel.title:
-            draw.text((left, top), words, colour, _font(words, TEXT_SIZE))
+            sheet.paste(colour, (left, top), _lettering(words, TEXT_SIZE))
             left += _length(words, TEXT_SIZE)
     return sheet
 
 
 def _wrapped(text: str, size: int, width: int) -> list[str]:
+    if _length(text, size) <= width:
+        return [" ".join(text.split())]
     lines: list[str] = []
     for word in text.split():
         if lines and _length(f"{lines[-1]} {word}", size) <= width:

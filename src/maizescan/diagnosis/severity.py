@@ -16,7 +16,7 @@ from maizescan.photos.formats import MASK_ENDING, OVERLAY_ENDING
 
 DECIMALS = 4  # enough that one pixel of lesion, which is class 1, does not read as 0
 MASK_SIDE = 1024  # at most; a larger one would be slower to write and hold nothing more
-PREVIEW_SIDE = 720
+PREVIEW_SIDE = 640  # that of an overlay's panels, which then need no second resizing
 JPEG_QUALITY = 88
 MOST_ENLARGEMENT = 1.5  # of a JPEG that was decoded for the classifier
 
