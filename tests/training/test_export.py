@@ -14,8 +14,10 @@ from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import in_split
 from maizescan.diagnosis.model_file import new_session
 from maizescan.training.export import export
-from maizescan.training.export.scorer import network_graph, with_photo_input
+from maizescan.training.export.graphs import front_graph, joined, network_graph
+from maizescan.training.export.scorer import Scorer
 from maizescan.training.export.shrink import with_int8_compute
+from maizescan.training.export.stages import Planes
 from maizescan.training.network import Classifier
 from maizescan.training.recipe import Network, load_recipe
 from maizescan.training.run import Run
@@ -25,7 +27,9 @@ PHOTOS = np.stack([leaf(label, 7).resize((32, 32)) for label in ("healthy", "red
 
 
 def logits_of(network, classifier):
-    session = new_session(with_photo_input(network, classifier).SerializeToString())
+    session = new_session(
+        joined(front_graph(Planes(), classifier.backbone, 32), network, "network/").SerializeToString()
+    )
     return session.run(["logits"], {"photos": PHOTOS})[0]
 
 
@@ -38,6 +42,15 @@ def test_the_file_serves_plain_onnx_runtime_in_batches(trained):
     assert evidence.shape[:2] == (3, 3)
 
 
+def test_a_turned_photo_gets_the_same_answer_and_its_evidence_turns_with_it(trained):
+    session = new_session(trained / "model.onnx")
+    probabilities, _, _, evidence = session.run(None, {"photos": PHOTOS})
+    for turns in (1, 2, 3):
+        turned = session.run(None, {"photos": np.rot90(PHOTOS, turns, (1, 2))})
+        assert turned[0] == pytest.approx(probabilities, abs=1e-6)
+        assert turned[3] == pytest.approx(np.rot90(evidence, turns, (2, 3)), abs=1e-6)
+
+
 def test_the_file_names_no_folder_of_this_computer(trained):
     for folder in (trained.parent, ROOT, "site-packages"):
         assert str(folder).encode() not in (trained / "model.onnx").read_bytes()
@@ -46,7 +59,7 @@ def test_the_file_names_no_folder_of_this_computer(trained):
 def test_int8_weights_are_within_seven_bits_and_the_answers_hold(trained):
     classifier = load_weights(trained / "best.safetensors").classifier()
     images = classifier.normalised(torch.tensor(PHOTOS))
-    network = with_int8_compute(network_graph(classifier), classifier, [images.numpy()])
+    network = with_int8_compute(network_graph(Scorer(classifier), 32), classifier, [images.numpy()])
     arrays = [onnx.numpy_helper.to_array(tensor) for tensor in network.graph.initializer]
     assert 60 <= max(np.abs(array.astype(int)).max() for array in arrays if array.dtype == np.int8) <= 64
     assert logits_of(network, classifier).argmax(1).tolist() == [0, 1, 2]
@@ -62,7 +75,7 @@ def test_int8_weights_are_within_seven_bits_and_the_answers_hold(trained):
 def test_other_designs_export(design):
     classifier = Classifier(design, ["a", "b"]).eval()
     expected = classifier(torch.tensor(PHOTOS)).detach().numpy()
-    assert logits_of(network_graph(classifier), classifier) == pytest.approx(expected, rel=1e-3, abs=1e-5)
+    assert logits_of(network_graph(Scorer(classifier), 32), classifier) == pytest.approx(expected, rel=1e-3, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -75,16 +88,19 @@ def test_int8_is_kept_only_if_as_good_and_faster(accuracy, seconds, kept):
 
 def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, monkeypatch):
     run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
-    monkeypatch.setattr(export, "network_graph", lambda real: network_graph(Classifier(real.design, real.labels)))
+    best = load_weights(run.best)
+    untrained = Classifier(best.design, best.labels)
+    monkeypatch.setattr(export, "network_graph", lambda _, size: network_graph(Scorer(untrained), size))
     with pytest.raises(MaizescanError, match="differ from PyTorch"):
         export.export_run(run)
     assert Model(run.model).info == Model(trained).info
 
 
-def test_the_offset_moves_only_the_odds_of_not_maize(tmp_path, trained):
+def test_an_offset_moves_only_the_odds_of_its_label(tmp_path, trained):
     run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
-    changes = ["data.not_maize=red spot", "export.not_maize_offset=-1"]
-    (run.folder / "recipe.toml").write_text(load_recipe(str(trained / "recipe.toml"), changes).to_toml())
+    run.recipe.write_text(
+        load_recipe(str(run.recipe), ["data.not_maize=red spot", "export.not_maize_offset=-1"]).to_toml()
+    )
     export.export_run(run)
     before, after = (load_weights(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))
     assert (after - before).tolist() == pytest.approx([0, -1, 0], abs=0.01)

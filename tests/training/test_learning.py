@@ -21,6 +21,7 @@ from maizescan.training.views import PhotoCache
 def test_the_cache_keeps_to_its_bound_and_is_not_copied_to_workers(tmp_path, leaves):
     paths = sorted(leaves.rglob("*.png"))[:10]
     cache = PhotoCache([Sample(path, ()) for path in paths], 64, tmp_path / "pixels", max_bytes=40_000)
+    cache.fill()
     assert all((cache[index] == load_square(path, 64)).all() for index, path in enumerate(paths))
     assert (tmp_path / "pixels").stat().st_size == 3 * 64 * 64 * 3
     assert len(pickle.dumps(cache)) < 64 * 64 * 3

@@ -4,9 +4,12 @@ import torch
 from maizescan import MaizescanError
 from maizescan.training import recipe
 from maizescan.training.machine import Machine
+from maizescan.training.team import Team
 
 
 def pretend(monkeypatch, cuda=False, mps=False, cpu_bfloat16=False):
+    alone = Team(cpu=True)
+    monkeypatch.setattr("maizescan.training.machine.Team", lambda cpu: alone)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: not including_emulation)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)

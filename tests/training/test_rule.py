@@ -1,26 +1,45 @@
 """Fitting the rule, and the graph that applies it."""
 
+from functools import cache
+
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.special import expit, softmax
 
 from maizescan.diagnosis.model_file import new_session
+from maizescan.training.export.graphs import traced
 from maizescan.training.export.rule import Rule, fit_condition_threshold, fit_platt, fit_temperature, fit_threshold
-from maizescan.training.export.verdict import REASON_CODES, verdict_graph
+from maizescan.training.export.verdict import REASON_CODES, Verdict
 
 LABELS = ["blight", "rust", "healthy", "other"]
 FULL_RULE = Rule(1, 0.8, 20, 1, flaw_limits=(0, 2), condition_threshold=0.4)
-FULL = new_session(verdict_graph(FULL_RULE, LABELS, LABELS[:2], "other", (2, 4)).SerializeToString())
+PLAIN = {
+    "logits": (0, 0, 0, 0),
+    "presence": (-9, -9, -9, -9),
+    "flaws": (-9, -9),
+    "quality": (99, 9),
+    "presence_cells": np.zeros((4, 2, 4)),
+    "evidence_cells": np.zeros((4, 2, 4)),
+}
 
 
-def verdict(logits, presence=(-9, -9, -9, -9), flaws=(-9, -9), cells=None):
-    feed = {"logits": logits, "presence": presence, "flaws": flaws, "quality": (99, 9)}
-    feed["presence_cells"] = np.zeros((4, 8)) if cells is None else cells
-    outputs = FULL.run(None, {f"rule_{name}": np.array([values], np.float32) for name, values in feed.items()})
-    return {output.name: values[0] for output, values in zip(FULL.get_outputs(), outputs, strict=True)}
+def batch(count, **changes):
+    return {name: np.array([values] * count, np.float32) for name, values in (PLAIN | changes).items()}
+
+
+@cache
+def full_graph():
+    example = {name: torch.from_numpy(values) for name, values in batch(2).items()}
+    return new_session(traced(Verdict(FULL_RULE, LABELS, LABELS[:2], "other"), example).SerializeToString())
+
+
+def verdict(logits, presence=PLAIN["presence"], **changes):
+    outputs = full_graph().run(None, batch(1, logits=logits, presence=presence, **changes))
+    return {output.name: values[0] for output, values in zip(full_graph().get_outputs(), outputs, strict=True)}
 
 
 def test_the_temperature_undoes_overconfidence():
@@ -42,12 +61,13 @@ def test_the_threshold_is_the_lowest_that_keeps_the_accuracy(wrong_from, thresho
     assert fit_threshold(confidence, np.arange(10) < wrong_from, np.ones(10), 0.97) == pytest.approx(threshold)
 
 
-def test_the_rule_in_the_graph():
-    session = new_session(verdict_graph(Rule(2, 0.7, 20, 1), ["rust", "other"], ["rust"], "other").SerializeToString())
-    logits = np.array([[4, 0], [1, 0], [0, 4], [0, 1], [4, 0], [4, 0]], np.float32)
-    quality = np.array([[99, 9]] * 4 + [[5, 0], [99, 0]], np.float32)
-    probabilities, status, reason = session.run(None, {"rule_logits": logits, "rule_quality": quality})
-    assert probabilities == pytest.approx(softmax(logits / 2, axis=1))
+def test_the_rule_of_a_model_without_conditions():
+    logits = torch.tensor([[4.0, 0], [1, 0], [0, 4], [0, 1], [4, 0], [4, 0]])
+    given = {"logits": logits, "quality": torch.tensor([[99, 9]] * 4 + [[5, 0], [99, 0]]), "evidence_cells": None}
+    probabilities, status, reason, _ = Verdict(Rule(2, 0.7, 20, 1), ["rust", "other"], ["rust"], "other")(
+        given
+    ).values()
+    assert probabilities.numpy() == pytest.approx(softmax(logits.numpy() / 2, axis=1))
     assert (status.tolist(), reason.tolist()) == ([0, 1, 2, 1, 1, 1], [0, 1, 2, 1, 3, 4])
 
 
@@ -78,7 +98,7 @@ def test_a_box_holds_the_strongest_cells():
     cells = np.full((4, 2, 4), -9.0)
     cells[0, 0, 1:3] = 5, 4
     cells[1, 1, 3] = 2
-    assert verdict((5, 0, 0, 0), cells=cells.reshape(4, 8))["boxes"][:2].tolist() == [
+    assert verdict((5, 0, 0, 0), presence_cells=cells)["boxes"][:2].tolist() == [
         [0.25, 0, 0.75, 0.5],
         [0.75, 0.5, 1, 1],
     ]

@@ -4,13 +4,13 @@ import csv
 
 import numpy as np
 import pytest
+import torch
 from helpers import SPOT_COLOURS, TINY, as_options, assert_refused, leaf, maizescan, save, texture
 from PIL import Image, ImageDraw
 
 from maizescan import Model
-from maizescan.diagnosis.model_file import new_session
 from maizescan.diagnosis.severity_file import SeverityModel
-from maizescan.training.severity.export import measure_graph
+from maizescan.training.severity.measure import Measure
 
 SMALL = ["network.size=64", "schedule.epochs=3", "schedule.min_steps=25", "schedule.batch_size=8", "machine.threads=1"]
 
@@ -69,12 +69,15 @@ def test_what_does_not_apply_to_severity_is_refused(tmp_path, masks, leaves):
     ("lesion_pixels", "grade"), [(0, 0), (1, 1), (12, 1), (13, 2), (200, 5), (201, 6), (399, 10), (400, 11)]
 )
 def test_the_graph_gives_the_horsfall_barratt_class(lesion_pixels, grade):
-    lesion = np.where(np.arange(400) < lesion_pixels, 1, -1).reshape(1, 20, 20).astype(np.float32)
-    session = new_session(measure_graph(20).SerializeToString())
-    mask, percent, found_grade, found = session.run(None, {"rule_leaf": np.ones_like(lesion), "rule_lesion": lesion})
+    lesion = torch.where(torch.arange(400) < lesion_pixels, 1.0, -1.0).reshape(1, 20, 20)
+
+    def measured(leaf):
+        return [each.numpy() for each in Measure()({"leaf_logits": leaf, "lesion_logits": lesion}).values()]
+
+    mask, percent, found_grade, found = measured(torch.ones_like(lesion))
     assert (np.sum(mask == 2), found_grade[0], found[0]) == (lesion_pixels, grade, 1)
     assert percent[0] == pytest.approx(lesion_pixels / 4)
-    mask, percent, _, found = session.run(None, {"rule_leaf": -np.ones_like(lesion), "rule_lesion": lesion})
+    mask, percent, _, found = measured(-torch.ones_like(lesion))
     assert (mask.max(), percent[0], found[0]) == (0, 0, 0)
 
 

@@ -1,6 +1,7 @@
 """What the loop is fed: views of photos, or the stored features of a frozen backbone."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +17,8 @@ from maizescan.training.views import Batch, BatchPlan, Views, in_order
 
 INFERENCE_BATCH = 16
 
+Network = Callable[[Tensor], Tensor]
+
 
 class Feed(Protocol):
     def __len__(self) -> int: ...
@@ -23,15 +26,15 @@ class Feed(Protocol):
     def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Batch]: ...
 
 
-def outputs_for(
-    network: Callable[[Tensor], Tensor],
-    feed: Feed,
-    machine: Machine,
-    description: str,
-    seed: tuple[int, ...] | None = None,
+def outputs_for(network: Network, feed: Feed, machine: Machine, description: str) -> Tensor:
+    """The network's output for each plain photo of `feed`. The team shares the work."""
+    work = partial(_outputs, network, feed, machine, description)
+    return torch.cat(machine.team.shared_out(work, in_order(len(feed), INFERENCE_BATCH)))
+
+
+def _outputs(
+    network: Network, feed: Feed, machine: Machine, description: str, plans: Sequence[BatchPlan]
 ) -> Iterator[Tensor]:
-    """The network's output for all of `feed`, a batch at a time. With a `seed`, on augmented views."""
-    plans = in_order(len(feed), INFERENCE_BATCH, seed)
     for batch in track(feed.batches(plans), description, len(plans)):
         with torch.no_grad(), machine.autocast():
             output = network(batch.inputs.to(machine.device))
@@ -44,14 +47,15 @@ class FrozenFeatures:
     def __init__(
         self, classifier: Classifier, photos: Views, views: int, seed: int, file: Path, machine: Machine
     ) -> None:
-        if not file.exists():  # A resumed run has them already.
+        if machine.team.leads and not file.exists():  # A resumed run has them already.
             classifier.eval()
             with replacing(file) as draft, draft.open("wb") as out:
                 for view in range(views):
                     description = f"Features, view {view + 1} of {views}"
-                    view_seed = (seed, view) if view else None
-                    for pooled in outputs_for(classifier.pooled, photos, machine, description, view_seed):
+                    plans = in_order(len(photos), INFERENCE_BATCH, (seed, view) if view else None)
+                    for pooled in _outputs(classifier.pooled, photos, machine, description, plans):
                         out.write(pooled.numpy().tobytes())
+        machine.team.wait()
         self._features = np.memmap(file, np.float32, "r", shape=(views, len(photos), classifier.head.inputs))
 
     def __len__(self) -> int:

@@ -86,7 +86,7 @@ class ClassifierLesson:
 
     def validate(self) -> tuple[float, float]:
         """With the photos weighted as they are drawn in training."""
-        logits = torch.cat(list(outputs_for(self.learner, self.val_feed, self.machine, "Validating")))
+        logits = outputs_for(self.learner, self.val_feed, self.machine, "Validating")
         loss, right = label_loss(logits, self.val_answers), _is_right(logits, self.val_answers)
         return float(self.val_weights @ loss.double()), float(self.val_weights @ right.double())
 

@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
@@ -68,25 +69,16 @@ class Trainer:
         self.optimiser = (torch.optim.Adam if recipe.optimiser.name == "adam" else torch.optim.AdamW)(
             groups, weight_decay=recipe.optimiser.weight_decay, fused=True
         )
+        self.together = machine.team.learning_together(lesson.learner)
 
     def fit(self, run: Run) -> None:
-        schedule = self.recipe.schedule
+        schedule, leads = self.recipe.schedule, self.machine.team.leads
         history = self._resume(run) if run.last.exists() else []
         while not is_over(history, schedule):
             epoch = self.epoch(len(history) + 1)
             history.append(epoch)
-            checkpoint = self.lesson.weights()
-            checkpoint.notes["history"] = [asdict(row) for row in history]
-            # Best before last: stopped in between, the epoch is done again and writes the same best.
-            if best_epoch(history, schedule) is epoch:
-                checkpoint.save(run.best)
-            checkpoint.parts["optimiser"] = {
-                f"{index}/{name}": tensor
-                for index, state in self.optimiser.state_dict()["state"].items()
-                for name, tensor in state.items()
-            }
-            checkpoint.save(run.last)
-            write_history(run, history)
+            if leads:
+                self._save(run, history)
             left = timedelta(seconds=round(epoch.seconds * (schedule.epochs - epoch.epoch)))
             say(
                 f"Epoch {epoch.epoch}/{schedule.epochs}: loss {epoch.train_loss:.3f}, val loss "
@@ -94,15 +86,20 @@ class Trainer:
             )
         if len(history) < schedule.epochs:
             say(f"Stopped early: no gain on val in {schedule.patience} epochs.")
-        write_history(run, history)
-        draw_curves(run, history, schedule)
+        self.machine.team.wait()
+        if leads:
+            write_history(run, history)
+            draw_curves(run, history, schedule)
+            run.clear_scratch()
 
     def epoch(self, number: int) -> Epoch:
         started = time.perf_counter()
-        lesson, schedule = self.lesson, self.recipe.schedule
-        torch.manual_seed(int(np.random.SeedSequence((self.recipe.seed, number)).generate_state(1)[0]))
+        lesson, schedule, team = self.lesson, self.recipe.schedule, self.machine.team
+        torch.manual_seed(int(np.random.SeedSequence((self.recipe.seed, number, team.rank)).generate_state(1)[0]))
         twins = bool(self.recipe.augmentation.twins) and number > TWINS_FROM * schedule.epochs
-        plans = epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, twins=twins)
+        plans = team.share_of(
+            epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, twins=twins, processes=team.size)
+        )
         batches = track(lesson.train_feed.batches(plans), f"Epoch {number}/{schedule.epochs}", len(plans))
         totals = torch.zeros(3, device=self.machine.device)
         lesson.learner.train()
@@ -112,18 +109,35 @@ class Trainer:
             rate = self.recipe.optimiser.learning_rate * rate_factor(schedule, progress)
             for group in self.optimiser.param_groups:
                 group["lr"] = rate * group["share"]
-            score = lesson.score(batch, plan)
+            score = self.together(partial(lesson.score, batch, plan))
             self.optimiser.zero_grad()
             score.loss.backward()
             self.optimiser.step()
             totals += torch.stack(score).detach()
-        loss, right, counted = totals.tolist()
+        loss, right, counted = torch.stack(team.gathered(totals.cpu())).sum(0).tolist()
         if not math.isfinite(loss):
             raise MaizescanError(f"Training diverged in epoch {number}. Lower optimiser.learning_rate.")
         lesson.learner.eval()
+        team.take_leaders_statistics(lesson.learner)
         val_loss, val_accuracy = lesson.validate()
         seconds = time.perf_counter() - started
-        return Epoch(number, loss / len(plans), right / max(1, counted), val_loss, val_accuracy, rate, seconds)
+        return Epoch(
+            number, loss / len(plans) / team.size, right / max(1, counted), val_loss, val_accuracy, rate, seconds
+        )
+
+    def _save(self, run: Run, history: list[Epoch]) -> None:
+        checkpoint = self.lesson.weights()
+        checkpoint.notes["history"] = [asdict(row) for row in history]
+        # Best before last: stopped in between, the epoch is done again and writes the same best.
+        if best_epoch(history, self.recipe.schedule) is history[-1]:
+            checkpoint.save(run.best)
+        checkpoint.parts["optimiser"] = {
+            f"{index}/{name}": tensor
+            for index, state in self.optimiser.state_dict()["state"].items()
+            for name, tensor in state.items()
+        }
+        checkpoint.save(run.last)
+        write_history(run, history)
 
     def _resume(self, run: Run) -> list[Epoch]:
         checkpoint = load_weights(run.last)

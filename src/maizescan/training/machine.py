@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from maizescan.errors import MaizescanError
 from maizescan.parallel import available_cores
 from maizescan.training import recipe
+from maizescan.training.team import Team
 
 _GLIBC_TRIM_THRESHOLD, _GLIBC_MMAP_MAX = -1, -4
 
@@ -24,11 +25,14 @@ class Machine:
         kind = next(kind for kind in present if present[kind]) if wanted.device == "auto" else wanted.device
         if not present[kind]:
             raise MaizescanError(f"machine.device is {kind}, and PyTorch finds no such device here.")
-        self.device = torch.device(kind)
+        self.team = Team(cpu=kind == "cpu")
+        self.device = torch.device(kind)  # In a team, each process has had its own GPU made the current one.
         self.bfloat16 = _has_bfloat16(kind) if wanted.precision == "auto" else wanted.precision == "bfloat16"
-        self.threads = wanted.threads or min(torch.get_num_threads(), available_cores())
+        cores = max(1, available_cores() // self.team.on_this_machine)
+        # Not PyTorch's own number in a team: `torchrun` sets that to 1, however many cores there are.
+        self.threads = wanted.threads or (cores if self.team.size > 1 else min(torch.get_num_threads(), cores))
         # A few CPU cores are best spent on the network itself.
-        spare_cores = available_cores() // 8 if kind == "cpu" else available_cores() - 1
+        spare_cores = cores // 8 if kind == "cpu" else cores - 1
         self.workers = min(8, spare_cores) if wanted.workers == "auto" else wanted.workers
         self.cache_bytes = wanted.cache_mb * 2**20
 
@@ -37,7 +41,8 @@ class Machine:
         _keep_freed_memory()
 
     def __str__(self) -> str:
-        return f"{self.device.type}, {'bfloat16' if self.bfloat16 else 'float32'}, {self.threads} threads"
+        each = f"{self.device.type}, {'bfloat16' if self.bfloat16 else 'float32'}, {self.threads} threads"
+        return each if self.team.size == 1 else f"{self.team.size} processes, each {each}"
 
     def place(self, network: nn.Module) -> None:
         network.to(self.device)

@@ -104,6 +104,7 @@ class Classifier(nn.Module):
         self.backbone = build_backbone(design.backbone, design.size, pretrained=pretrained)
         with torch.no_grad():
             feature_shape = self.backbone(torch.zeros(1, 3, design.size, design.size)).shape[1:]
+        self.grid = feature_shape[1:]
         self.head = Head(feature_shape, len(labels), design)
         self.conditions = _silent(feature_shape[0], len(labels)) if design.conditions else None
         self.flaws = _silent(self.head.inputs, len(FLAWS)) if design.flaws else None

@@ -2,18 +2,23 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
 from maizescan import __version__
+from maizescan.datasets.manifest import write_manifest
+from maizescan.datasets.sample import Sample
 from maizescan.errors import MaizescanError, some_of
 from maizescan.files import write_json, write_text
 from maizescan.training.recipe import Recipe, load_recipe
+
+if TYPE_CHECKING:
+    from maizescan.training.team import Team
 
 FORMAT_VERSION = 1
 LOCK_NAME = ".lock"
@@ -84,7 +89,23 @@ class Run:
         with lock:
             yield
 
-    def begin(self, recipe: Recipe, record: dict[str, Any], *, overwrite: bool) -> None:
+    @contextmanager
+    def training(
+        self, team: "Team", recipe: Recipe, record: dict[str, Any], samples: Sequence[Sample], *, overwrite: bool
+    ) -> Iterator[None]:
+        """The leader holds the folder and prepares it. The rest of the team only reads there."""
+        if any(theirs != (record["photos"], recipe) for theirs in team.gathered((record["photos"], recipe))):
+            raise MaizescanError("The machines differ in their photos or recipe. Give each the same command and data.")
+        with self.locked() if team.leads else nullcontext():
+            if team.leads:
+                self._begin(recipe, record, overwrite=overwrite)
+                write_manifest(self.manifest, samples)
+            team.wait()
+            if not self.scratch.exists():
+                raise MaizescanError(f"{self.folder} must be on storage that all the machines share.")
+            yield
+
+    def _begin(self, recipe: Recipe, record: dict[str, Any], *, overwrite: bool) -> None:
         """Start afresh, unless this is the very training that was stopped here."""
         changes = self._changes(recipe, record) if self.last.exists() else []
         if changes and not overwrite:

@@ -18,17 +18,18 @@ def photo_weights(samples: Sequence[Sample], balance: float) -> NDArray[np.float
     return weights / float(weights.sum())
 
 
-def steps_per_epoch(photos: int, schedule: Schedule) -> int:
-    return max(schedule.min_steps, round(photos / schedule.batch_size))
+def batches_per_epoch(photos: int, schedule: Schedule, processes: int = 1) -> int:
+    """In each step, every process takes one batch."""
+    return processes * max(schedule.min_steps, round(photos / schedule.batch_size / processes))
 
 
 def epoch_plans(
-    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, *, twins: bool = False
+    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, *, twins: bool = False, processes: int = 1
 ) -> list[BatchPlan]:
     """Each photo is drawn as often as its weight asks, give or take one. All batches are full."""
     repeats = 2 if twins else 1
     random = np.random.default_rng((seed, epoch))
-    steps = steps_per_epoch(len(weights), schedule)
+    steps = batches_per_epoch(len(weights), schedule, processes)
     draws = steps * schedule.batch_size // repeats
     order = random.permutation(len(weights))
     marks = (np.arange(draws) + random.random()) / draws

@@ -28,7 +28,7 @@ class Teacher:
 
     def store_outputs(self, photos: Feed) -> None:
         """Look at each plain photo once, and from now on answer for any view of it from memory."""
-        self._stored = torch.cat(list(outputs_for(self._look, photos, self._machine, "Teacher")))
+        self._stored = outputs_for(self._look, photos, self._machine, "Teacher")
 
     def logits(self, indices: list[int], views: Tensor) -> Tensor:
         """In the order of the student's labels."""

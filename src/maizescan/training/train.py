@@ -6,7 +6,6 @@ from pathlib import Path
 import torch
 
 from maizescan.datasets.load import load_samples, sort_out_unreadable
-from maizescan.datasets.manifest import write_manifest
 from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import Sample
 from maizescan.datasets.split import ready_to_train
@@ -76,18 +75,17 @@ def train(
     details = {"labels": task.labels, "folds": folds, "teacher": teacher and teacher.identity}
     record = new_record(machine, digest, [*seen, *inherited], **details)
 
-    with run.locked():
-        run.begin(recipe, record, overwrite=overwrite)
-        write_manifest(run.manifest, samples)
+    with run.training(machine.team, recipe, record, samples, overwrite=overwrite):
         say(f"Training {recipe.network.backbone} on {len(task.train)} photos, {len(task.val)} for val ({machine}).")
         say(f"Labels: {some_of(task.labels, limit=20)}.")
         lesson = ClassifierLesson(classifier, task, recipe, machine, run.scratch, teacher, kept)
         Trainer(lesson, recipe, machine).fit(run)
-        run.clear_scratch()
         for number, fold in enumerate(fold_samples, 1):
             if not run.fold(number).model.exists():
                 say(f"Fold {number} of {folds}:")
                 train(fold, run.fold(number), recipe, teacher_run)
-        if fold_samples:
-            report_folds(run, fold_samples)
-        export_run(run)
+        if machine.team.leads:
+            if fold_samples:
+                report_folds(run, fold_samples)
+            export_run(run)
+        machine.team.wait()

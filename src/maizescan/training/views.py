@@ -40,9 +40,11 @@ class PhotoCache:
         channels = 4 if regions else 3
         self._shape = (min(len(samples), max_bytes // (side * side * channels)), side, side, channels)
         self._pixels: Pixels | None = None
+
+    def fill(self) -> None:
         # Written, not mapped, so that a full disk is an error and not a crash.
-        with file.open("wb") as out:
-            decoded = ordered_map(self._decode, samples[: self._shape[0]])
+        with self._file.open("wb") as out:
+            decoded = ordered_map(self._decode, self.samples[: self._shape[0]])
             for pixels in track(decoded, "Decoding photos", self._shape[0]):
                 out.write(pixels.tobytes())
 
@@ -146,4 +148,8 @@ def train_and_val_views(
     side = size * 8 // 7 if amounts.crop[0] < 0.8 else size
     train = PhotoCache(splits[0], side, scratch / "train.pixels", machine.cache_bytes, regions[0])
     val = PhotoCache(splits[1], size, scratch / "val.pixels", machine.cache_bytes - train.bytes_used, regions[1])
+    if machine.team.leads:
+        train.fill()
+        val.fill()
+    machine.team.wait()
     return Views(train, size, Composer(train, size, amounts, roles), machine.workers), Views(val, size)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import compose
 
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import Sample, label_counts
@@ -21,10 +20,13 @@ from maizescan.parallel import ordered_map
 from maizescan.photos.decode import PhotoError, load_square
 from maizescan.progress import say, track
 from maizescan.training.export.describe import describe, graph_version, provenance_of
+from maizescan.training.export.front import Front, front_for
+from maizescan.training.export.graphs import front_graph, joined, network_graph, traced
 from maizescan.training.export.rule import Outputs, Rule, fit_rule
-from maizescan.training.export.scorer import network_graph, with_photo_input
+from maizescan.training.export.scorer import Scorer
 from maizescan.training.export.shrink import with_float16_weights, with_int8_compute
-from maizescan.training.export.verdict import PREFIX, REASON_CODES, verdict_graph
+from maizescan.training.export.stages import Chain, Tensors
+from maizescan.training.export.verdict import REASON_CODES, Verdict
 from maizescan.training.memory import remember
 from maizescan.training.network import Classifier
 from maizescan.training.recipe import Recipe
@@ -58,8 +60,9 @@ def export_run(run: Run) -> None:
     task = Task.of(load_samples(run.manifest), classifier.labels, recipe.data)
     if task.not_maize:
         classifier.head.output.bias.data[task.labels.index(task.not_maize)] += recipe.export.not_maize_offset
+    front = front_for(classifier, quarter_turns=recipe.augmentation.quarter_turns)
     try:
-        chosen, trials = _choose(classifier, task, recipe)
+        chosen, trials = _choose(front, classifier, task, recipe)
         weights = Weights.of(classifier, seen=record["seen"])
         earlier = best.parts.get("memory")
         if recipe.network.pooling == "average":
@@ -73,11 +76,10 @@ def export_run(run: Run) -> None:
     weights.notes["rule"] = asdict(rule)
     weights.save(run.weights, half=True)
 
-    grid = chosen.outputs[model_file.EVIDENCE_OUTPUT].shape[2:] if classifier.conditions else ()
-    verdict = verdict_graph(rule, task.labels, task.sick, task.not_maize, grid)
-    links = [(tensor.name.removeprefix(PREFIX), tensor.name) for tensor in verdict.graph.input]
-    model = compose.merge_models(chosen.graph, verdict, links)
-    model.graph.output.sort(key=lambda output: output.name == model_file.EVIDENCE_OUTPUT)  # The answers first.
+    verdict = Verdict(rule, task.labels, task.sick, task.not_maize)
+    found = {name: torch.from_numpy(values) for name, values in chosen.outputs.items()}
+    example = {name: torch.cat([values[:1]] * 2) for name, values in found.items()}
+    model = joined(chosen.graph, traced(verdict, example), "rule/")
     photos = {"train_photos": dict(sorted(label_counts(task.train).items())), "val_photos": len(task.val)}
     choices = trials | {"compute": chosen.compute, "rule": asdict(rule)}
     info = model_file.ModelInfo(
@@ -88,11 +90,12 @@ def export_run(run: Run) -> None:
         not_maize_label=task.not_maize,
         reason_codes=REASON_CODES,
         provenance=provenance_of(best, recipe, record) | photos | choices,
-        measured_answers=_measured_answers(verdict, chosen.outputs, task),
+        measured_answers=_measured_answers(verdict(found), task),
     )
     with replacing(run.model) as draft:
         draft.write_bytes(describe(model, info.to_json(), record["seen"]))
-        gap = _gap_from_pytorch(draft, classifier, rule, _spread(task.val, CHECKED_PHOTOS))
+        chain = Chain(front, classifier.backbone, Scorer(classifier), verdict).eval()
+        gap = _gap_from_pytorch(draft, chain, spread(task.val, CHECKED_PHOTOS))
         if not gap <= TOLERANCE[chosen.compute]:
             raise MaizescanError(f"The exported model's probabilities differ from PyTorch's by {gap:.3f}. Not written.")
     say(
@@ -105,14 +108,15 @@ def keeps_int8(full: Candidate, int8: Candidate) -> bool:
     return round(full.accuracy - int8.accuracy, 9) <= INT8_MAX_LOSS and int8.seconds < full.seconds
 
 
-def _choose(classifier: Classifier, task: Task, recipe: Recipe) -> tuple[Candidate, dict[str, Any]]:
-    network = network_graph(classifier)
-    tried = [_try("float32", with_float16_weights(network), classifier, task, recipe)]
+def _choose(front: Front, classifier: Classifier, task: Task, recipe: Recipe) -> tuple[Candidate, dict[str, Any]]:
+    size = classifier.design.size
+    start, network = front_graph(front, classifier.backbone, size), network_graph(Scorer(classifier), size)
+    tried = [_try("float32", joined(start, with_float16_weights(network), "network/"), classifier, task, recipe)]
     if recipe.export.try_int8 and len(task.val) >= INT8_MIN_VAL_PHOTOS:
-        photos = (_tensor(sample, classifier) for sample in _spread(task.train, CALIBRATION_PHOTOS))
+        photos = (_tensor(sample, classifier) for sample in spread(task.train, CALIBRATION_PHOTOS))
         try:
             quantised = with_int8_compute(network, classifier, (classifier.normalised(p).numpy() for p in photos))
-            tried.append(_try("int8", quantised, classifier, task, recipe))
+            tried.append(_try("int8", joined(start, quantised, "network/"), classifier, task, recipe))
         except Exception as error:  # The quantiser does not cope with every backbone; float32 always serves.
             say(f"This network cannot compute in int8 ({first_line(error)}).")
     for each in tried:
@@ -121,8 +125,7 @@ def _choose(classifier: Classifier, task: Task, recipe: Recipe) -> tuple[Candida
     return chosen, {"val_accuracy": {each.compute: round(each.accuracy, 4) for each in tried}}
 
 
-def _try(compute: str, network: onnx.ModelProto, classifier: Classifier, task: Task, recipe: Recipe) -> Candidate:
-    graph = with_photo_input(network, classifier)
+def _try(compute: str, graph: onnx.ModelProto, classifier: Classifier, task: Task, recipe: Recipe) -> Candidate:
     session = model_file.new_session(graph.SerializeToString())
 
     names = [output.name for output in session.get_outputs()]
@@ -139,15 +142,11 @@ def _try(compute: str, network: onnx.ModelProto, classifier: Classifier, task: T
     return Candidate(compute, graph, outputs, float(accuracy), min(seconds))
 
 
-def _measured_answers(verdict: onnx.ModelProto, outputs: Outputs, task: Task) -> dict[str, dict[str, int]]:
+def _measured_answers(answers: Tensors, task: Task) -> dict[str, dict[str, int]]:
     """What surveys need to allow for the model's errors."""
-    feed = {tensor.name: outputs[tensor.name.removeprefix(PREFIX)] for tensor in verdict.graph.input}
-    probabilities, statuses, _ = model_file.new_session(verdict.SerializeToString()).run(
-        model_file.ANSWER_OUTPUTS, feed
-    )
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for sample, used, likeliest, status in zip(
-        task.val, task.val_like_use, probabilities.argmax(1), statuses, strict=True
+        task.val, task.val_like_use, answers["probabilities"].argmax(1), answers["status"], strict=True
     ):
         if used and sample.label in task.labels:
             name = model_file.STATUSES[status]
@@ -156,12 +155,12 @@ def _measured_answers(verdict: onnx.ModelProto, outputs: Outputs, task: Task) ->
 
 
 @torch.no_grad()
-def _gap_from_pytorch(file: Path, classifier: Classifier, rule: Rule, samples: Sequence[Sample]) -> float:
+def _gap_from_pytorch(file: Path, chain: Chain, samples: Sequence[Sample]) -> float:
     """Through the same door as a user's photos. The largest gap on each photo, averaged."""
     model = Model(file)
     gaps = []
     for sample in samples:
-        expected = (classifier(_tensor(sample, classifier))[0] / rule.temperature).softmax(0).numpy()
+        expected = chain(torch.tensor(load_square(sample.path, model.input_side))[None])["probabilities"][0].numpy()
         gaps.append(np.abs(expected - list(model.diagnose(sample.path).probabilities.values())).max())
     return float(np.mean(gaps))
 
@@ -170,5 +169,5 @@ def _tensor(sample: Sample, classifier: Classifier) -> torch.Tensor:
     return torch.tensor(load_square(sample.path, classifier.design.size))[None]
 
 
-def _spread(samples: Sequence[Sample], count: int) -> Sequence[Sample]:
+def spread(samples: Sequence[Sample], count: int) -> Sequence[Sample]:
     return [samples[index] for index in np.random.default_rng(0).permutation(len(samples))[:count]]

@@ -12,10 +12,11 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
 from onnxruntime.quantization.shape_inference import quant_pre_process
 
-from maizescan.training.export.graphs import IMAGES
+from maizescan.training.export.stages import IMAGES
 from maizescan.training.network import Classifier
 
 SMALLEST_SHRUNK = 256  # values; below this the Cast costs more bytes than it saves
+WIDENED = "four_channel_images"
 
 
 def with_float16_weights(network: onnx.ModelProto) -> onnx.ModelProto:
@@ -46,10 +47,12 @@ def with_int8_compute(
     network: onnx.ModelProto, classifier: Classifier, images: Iterable[NDArray[np.float32]]
 ) -> onnx.ModelProto:
     """Static, per channel, uint8 activations. The head stays in float: it is small and decides the answer."""
-    as_pixels = {
+    as_pixels = {  # The same as the front's, so that ONNX Runtime hands the pixels on untouched.
         "scale": np.array(1 / classifier.backbone.pixel_spread, np.float32),
         "zero_point": np.array(classifier.backbone.pixel_mean, np.uint8),
     }
+    network = _with_four_channels(network)
+    first_input = WIDENED if any(WIDENED in node.input for node in network.graph.node) else IMAGES
     logging.disable(logging.WARNING)  # The quantiser logs advice to the root logger.
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -65,20 +68,28 @@ def with_int8_compute(
                 reduce_range=True,  # Weights in 7 bits: with 8, AVX2 without VNNI saturates.
                 activation_type=quantization.QuantType.QUInt8,
                 weight_type=quantization.QuantType.QInt8,
-                extra_options={"TensorQuantOverrides": {IMAGES: [as_pixels]}, "CalibMovingAverage": True},
+                extra_options={"TensorQuantOverrides": {first_input: [as_pixels]}, "CalibMovingAverage": True},
             )
             model = onnx.load(quantised)
     finally:
         logging.disable(logging.NOTSET)
-    _skip_input_quantisation(model.graph)
     return with_float16_weights(model)
 
 
-def _skip_input_quantisation(graph: onnx.GraphProto) -> None:
-    """The images arrive as dequantised pixels already, so the first convolution can read those."""
-    for quantise in [n for n in graph.node if n.op_type == "QuantizeLinear" and n.input[0] == IMAGES]:
-        for dequantise in [n for n in graph.node if quantise.output[0] in n.input]:
-            for node in graph.node:
-                node.input[:] = [IMAGES if name == dequantise.output[0] else name for name in node.input]
-            graph.node.remove(dequantise)
-        graph.node.remove(quantise)
+def _with_four_channels(network: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX Runtime's fast int8 convolution needs its channels in fours, so blue is repeated, with no weight."""
+    wide = onnx.ModelProto()
+    wide.CopyFrom(network)
+    graph = wide.graph
+    graph.ClearField("value_info")  # It has the weights' old shape.
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    firsts = [node for node in graph.node if node.op_type == "Conv" and node.input[0] == IMAGES]
+    for node in [node for node in firsts if tensors[node.input[1]].dims[1] == 3]:
+        weights = tensors[node.input[1]]
+        padded = np.pad(numpy_helper.to_array(weights), [(0, 0), (0, 1), (0, 0), (0, 0)])
+        weights.CopyFrom(numpy_helper.from_array(padded, weights.name))
+        node.input[0] = WIDENED
+    if any(WIDENED in node.input for node in graph.node):
+        graph.initializer.append(numpy_helper.from_array(np.array([0, 1, 2, 2]), "four_channels"))
+        graph.node.insert(0, helper.make_node("Gather", [IMAGES, "four_channels"], [WIDENED], axis=1))
+    return wide

@@ -1,141 +1,77 @@
-"""The second half of the graph: from the scorer's outputs to an answer, by a fitted rule."""
+"""The last stage of a classifier's file: from the scorer's outputs to an answer, by a fitted rule."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-import onnx
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
-from maizescan.diagnosis.model_file import STATUSES
-from maizescan.training.export.graphs import parse_graph
+from maizescan.diagnosis.model_file import ANSWER_OUTPUTS, CONDITION_OUTPUTS, EVIDENCE_OUTPUT, STATUSES
+from maizescan.training.export.front import turned
 from maizescan.training.export.rule import Rule
+from maizescan.training.export.stages import Stage, Tensors
 from maizescan.training.scenes.composer import FLAWS
 
 REASON_CODES = [None, "low_confidence", "not_maize", "too_dark", "no_detail", *FLAWS]
-PREFIX = "rule_"  # of this graph's inputs
 SURE_SCORE = 0.7  # A leaf that has either of two conditions scores about 0.5 for each.
 BOX_DEPTH = 3  # A box holds the cells within this many logits of a condition's strongest.
 
 
-def verdict_graph(
-    rule: Rule, labels: Sequence[str], sick: Sequence[str], not_maize: str | None, grid: Sequence[int] = ()
-) -> onnx.ModelProto:
-    """`grid` is the rows and columns of the conditions' cells, if the network has them."""
-    count = len(labels)
-    status_of = {None: "diagnosed", "not_maize": "not_maize"}
-    statuses = [STATUSES.index(status_of.get(code, "unsure")) for code in REASON_CODES]
-    inputs = [f"float[N, {count}] rule_logits", "float[N, 2] rule_quality"]
-    outputs = [f"float[N, {count}] probabilities", "int64[N] status", "int64[N] reason_code"]
-    constants = [
-        *(
-            f"float {name} = {{{getattr(rule, name):f}}}"
-            for name in ("temperature", "threshold", "min_brightness", "min_structure")
-        ),
-        *(f"int64 is_{code or 'fine'} = {{{index}}}" for index, code in enumerate(REASON_CODES) if code not in FLAWS),
-        f"int64 not_maize_index = {{{labels.index(not_maize) if not_maize else -1}}}",
-        "int64 first_column = {0}, int64 second_column = {1}, int64[1] label_axis = {1}",
-        f"int64[{len(statuses)}] status_of_reason = {_listed(statuses)}",
-    ]
-    confidence, flaws, conditions = _ONE_LABEL, "by_flaw = Identity (by_confidence)", ""
-    if rule.flaw_limits:
-        flaws = _FLAWS
-        inputs.append(f"float[N, {len(FLAWS)}] rule_flaws")
-        constants.append(f"float[{len(FLAWS)}] flaw_limits = {_listed(rule.flaw_limits)}")
-        constants += (f"int64 is_{flaw} = {{{REASON_CODES.index(flaw)}}}" for flaw in FLAWS)
-    if grid:
-        confidence, conditions = _SEVERAL_LABELS, _CONDITIONS
-        inputs += [f"float[N, {count}] rule_presence", f"float[N, {count}, {grid[0] * grid[1]}] rule_presence_cells"]
-        outputs += [
-            f"float[N, {count}] condition_scores",
-            f"int64[N, {count}] conditions",
-            f"float[N, {count}, 4] boxes",
-        ]
-        constants += [
-            *(
-                f"float condition_{name} = {{{getattr(rule, f'condition_{name}'):f}}}"
-                for name in ("slope", "offset", "threshold")
-            ),
-            f"float[{count}] sick_labels = {_listed(int(label in sick) for label in labels)}",
-            f"int64[{count}] label_numbers = {_listed(range(count))}",
-            f"float[4, {grid[0] * grid[1]}] cell_edges = {_listed(_cell_edges(*grid).ravel().round(4))}",
-            f"float nought = {{0}}, float unity = {{1}}, float box_depth = {{{BOX_DEPTH}}}",
-            f"float sure_score = {{{max(SURE_SCORE, rule.condition_threshold):f}}}",
-            "float[4] edge_signs = {1, 1, -1, -1}, int64[1] cell_axis = {-1}, int64[1] edge_axis = {2}",
-        ]
-    return parse_graph(f"""
-        rule ({", ".join(inputs)}) => ({", ".join(outputs)})
-        <{", ".join(constants)}>
-        {{
-            calibrated = Div (rule_logits, temperature)
-            probabilities = Softmax <axis = 1> (calibrated)
-            likeliest = ArgMax <axis = 1, keepdims = 0> (probabilities)
-            {confidence}
-            photo_brightness = Gather <axis = 1> (rule_quality, first_column)
-            photo_structure = Gather <axis = 1> (rule_quality, second_column)
+class Verdict(Stage):
+    def __init__(self, rule: Rule, labels: Sequence[str], sick: Sequence[str], not_maize: str | None) -> None:
+        super().__init__()
+        self.rule = rule
+        self.sick = torch.tensor([float(label in sick) for label in labels])
+        self.not_maize = labels.index(not_maize) if not_maize else -1
+        status_of = {None: "diagnosed", "not_maize": "not_maize"}
+        self.statuses = torch.tensor([STATUSES.index(status_of.get(code, "unsure")) for code in REASON_CODES])
 
-            other_plant = Equal (likeliest, not_maize_index)
-            confident = GreaterOrEqual (confidence, threshold)
-            featureless = Less (photo_structure, min_structure)
-            dark = Less (photo_brightness, min_brightness)
+    def forward(self, given: Tensors) -> Tensors:
+        rule = self.rule
+        probabilities = (given["logits"] / rule.temperature).softmax(1)
+        likeliest, confidence = probabilities.argmax(1), probabilities.amax(1)
+        if "presence" in given:
+            scores = (given["presence"] * rule.condition_slope + rule.condition_offset).sigmoid() * self.sick
+            # Two conditions that each stand on their own evidence share the probability. That is not doubt.
+            surely_there = scores >= max(SURE_SCORE, rule.condition_threshold)
+            confidence = confidence.maximum((probabilities * surely_there).sum(1))
+        reasons = self._reasons(given, likeliest, confidence)
+        outputs = dict(
+            zip(ANSWER_OUTPUTS, (probabilities, self.statuses.index_select(0, reasons), reasons), strict=True)
+        )
+        if "presence" in given:
+            is_main = likeliest[:, None] == torch.arange(len(self.sick))
+            diagnosed_sick = (reasons == 0) & (self.sick.index_select(0, likeliest) > 0)
+            reported = (is_main | (scores >= rule.condition_threshold)) & diagnosed_sick[:, None]
+            boxes = _boxes(_upright(given, "presence_cells"))
+            outputs |= zip(CONDITION_OUTPUTS, (scores, reported.long(), boxes), strict=True)
+        return outputs | {EVIDENCE_OUTPUT: _upright(given, "evidence_cells")}
 
-            by_label = Where (other_plant, is_not_maize, is_fine)
-            by_confidence = Where (confident, by_label, is_low_confidence)
-            {flaws}
-            by_structure = Where (featureless, is_no_detail, by_flaw)
-            reason_code = Where (dark, is_too_dark, by_structure)
-            status = Gather (status_of_reason, reason_code)
-            {conditions}
-        }}""")
+    def _reasons(self, given: Tensors, likeliest: Tensor, confidence: Tensor) -> Tensor:
+        rule = self.rule
+        holds = {  # A later one overrules an earlier.
+            "not_maize": likeliest == self.not_maize,
+            "low_confidence": ~(confidence >= rule.threshold),
+            **{FLAWS[index]: given["flaws"][:, index] > limit for index, limit in enumerate(rule.flaw_limits)},
+            "no_detail": given["quality"][:, 1] < rule.min_structure,
+            "too_dark": given["quality"][:, 0] < rule.min_brightness,
+        }
+        reasons = torch.zeros_like(likeliest)
+        for code, where in holds.items():
+            reasons = torch.where(where, REASON_CODES.index(code), reasons)
+        return reasons
 
 
-_ONE_LABEL = "confidence = ReduceMax <keepdims = 0> (probabilities, label_axis)"
-
-# Two conditions that each stand on their own evidence share the probability between them. That is not doubt.
-_SEVERAL_LABELS = """
-    sloped = Mul (rule_presence, condition_slope)
-    shifted = Add (sloped, condition_offset)
-    any_scores = Sigmoid (shifted)
-    condition_scores = Mul (any_scores, sick_labels)
-    stands_alone = GreaterOrEqual (condition_scores, condition_threshold)
-    surely_there = GreaterOrEqual (condition_scores, sure_score)
-    standing_shares = Where (surely_there, probabilities, nought)
-    standing_share = ReduceSum <keepdims = 0> (standing_shares, label_axis)
-    likeliest_share = ReduceMax <keepdims = 0> (probabilities, label_axis)
-    confidence = Max (likeliest_share, standing_share)"""
-
-_FLAWS = """
-    flawed = Greater (rule_flaws, flaw_limits)
-    out_of_focus = Gather <axis = 1> (flawed, first_column)
-    distant = Gather <axis = 1> (flawed, second_column)
-    by_focus = Where (out_of_focus, is_blurred, by_confidence)
-    by_flaw = Where (distant, is_too_far, by_focus)"""
-
-_CONDITIONS = """
-    likeliest_column = Unsqueeze (likeliest, label_axis)
-    is_main = Equal (likeliest_column, label_numbers)
-    main_sickness = Gather (sick_labels, likeliest_column)
-    reason_column = Unsqueeze (reason_code, label_axis)
-    is_diagnosed = Equal (reason_column, is_fine)
-    is_sick = Greater (main_sickness, nought)
-    diagnosed_sick = And (is_diagnosed, is_sick)
-    is_found = Or (is_main, stands_alone)
-    is_reported = And (is_found, diagnosed_sick)
-    conditions = Cast <to = 7> (is_reported)
-
-    cell_rows = Unsqueeze (rule_presence_cells, edge_axis)
-    strongest_cell = ReduceMax (cell_rows, cell_axis)
-    box_floor = Sub (strongest_cell, box_depth)
-    in_box = GreaterOrEqual (cell_rows, box_floor)
-    boxed_edges = Where (in_box, cell_edges, unity)
-    outer_edges = ReduceMin <keepdims = 0> (boxed_edges, cell_axis)
-    boxes = Mul (outer_edges, edge_signs)"""
+def _upright(given: Tensors, grids: str) -> Tensor:
+    """Undo the front's turn."""
+    return turned(given[grids], (4 - given["turns"]) % 4) if "turns" in given else given[grids]
 
 
-def _cell_edges(rows: int, columns: int) -> NDArray[np.float64]:
-    """Left, top, right and bottom of each cell. The last two are negated, so that one minimum finds all four."""
-    row, column = np.indices((rows, columns)).reshape(2, -1)
-    return np.stack([column / columns, row / rows, -(column + 1) / columns, -(row + 1) / rows])
-
-
-def _listed(values: Iterable[float]) -> str:
-    return "{" + ", ".join(map(str, values)) + "}"
+def _boxes(cells: Tensor) -> Tensor:
+    """Left, top, right and bottom, as shares of the frame."""
+    floor = cells.amax((2, 3))[:, :, None] - BOX_DEPTH
+    starts, ends = [], []
+    for lines in (cells.amax(2), cells.amax(3)):
+        edges = torch.arange(lines.shape[2] + 1) / lines.shape[2]
+        starts.append(torch.where(lines >= floor, edges[:-1], 1).amin(2))
+        ends.append(torch.where(lines >= floor, edges[1:], 0).amax(2))
+    return torch.stack([*starts, *ends], 2)

@@ -1,6 +1,6 @@
 """Teaching a segmenter, from photos of which the leaf, the lesions or both are known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +61,14 @@ class SeverityLesson:
     @torch.no_grad()
     def validate(self) -> tuple[float, float]:
         """The accuracy is the lesions' intersection over union, pooled over the photos."""
-        plans = in_order(len(self.val_feed), INFERENCE_BATCH)
-        batches = zip(self.val_feed.batches(plans), plans, strict=True)
-        scores = [torch.stack(self._score(batch, self.val_known[plan.indices])) for batch, plan in batches]
+
+        def scores_of(plans: Sequence[BatchPlan]) -> Iterator[Tensor]:
+            for batch, plan in zip(self.val_feed.batches(plans), plans, strict=True):
+                yield torch.stack(self._score(batch, self.val_known[plan.indices])).cpu()
+
+        scores = self.machine.team.shared_out(scores_of, in_order(len(self.val_feed), INFERENCE_BATCH))
         loss, shared, either = torch.stack(scores).sum(0).tolist()
-        return loss / len(plans), shared / max(1, either)
+        return loss / len(scores), shared / max(1, either)
 
     def weights(self) -> Weights:
         return Weights({"segmenter": self.network.state_dict()}, {"network": self.network.design.model_dump()})

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import torch
 
-from maizescan.datasets.manifest import write_manifest
 from maizescan.datasets.sample import Sample, in_split
 from maizescan.datasets.split import ready_to_train
 from maizescan.errors import MaizescanError
@@ -34,13 +33,13 @@ def train_severity(samples: Sequence[Sample], run: Run, recipe: Recipe, *, overw
     torch.manual_seed(recipe.seed)
     segmenter, inherited = _starting_segmenter(recipe)
     digest, seen = identity([*train, *val])
-    with run.locked():
-        run.begin(recipe, new_record(machine, digest, [*seen, *inherited]), overwrite=overwrite)
-        write_manifest(run.manifest, samples)
+    record = new_record(machine, digest, [*seen, *inherited])
+    with run.training(machine.team, recipe, record, samples, overwrite=overwrite):
         say(f"Training severity on {len(train)} photos, {len(val)} for val ({machine}). Accuracy is lesion IoU.")
         Trainer(SeverityLesson(segmenter, train, val, recipe, machine, run.scratch), recipe, machine).fit(run)
-        run.clear_scratch()
-        export_severity(run)
+        if machine.team.leads:
+            export_severity(run)
+        machine.team.wait()
 
 
 def _starting_segmenter(recipe: Recipe) -> tuple[Segmenter, list[str]]:
