@@ -1,9 +1,8 @@
-"""The app in Chromium: how often it agrees with Python, how long a photo takes, and the size of its download.
+"""The app in Chromium: how often it agrees with Python, and the size of its download.
 
-    python benchmarks/browser.py agreement CORPUS [--mode server]
-    python benchmarks/browser.py speed CORPUS [--mode server]
+    python -m benchmarks.browser CORPUS [--mode server]
 
-Needs the `test` extra, npm, Chromium (on the PATH, or named by MAIZESCAN_CHROMIUM), and for speed an idle machine.
+Needs the `test` extra, npm, and Chromium (on the PATH, or named by MAIZESCAN_CHROMIUM).
 """
 
 import argparse
@@ -15,16 +14,13 @@ import shutil
 import statistics
 import sys
 import tempfile
-import threading
-import time
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import numpy as np
-import psutil
-from PIL import ExifTags, Image, ImageChops
+from PIL import ExifTags, Image
 from playwright.sync_api import sync_playwright
 
+from benchmarks.speed.inputs import enlarged
 from maizescan import Model
 from maizescan.parallel import ordered_map
 from maizescan.server.build import build_site
@@ -40,33 +36,16 @@ EXAMINE_ALL = """async (input) => {
     return Promise.all([...input.files].map(async (file) => (await examine(file)).result));
 }"""
 
-# From the file's arrival until the finding is stored, and painted with its photo and overlay.
-START_THE_CLOCK = """() => {
-    window.took = new Promise((done) => {
-        let started;
-        addEventListener("change", () => (started = performance.now()), { capture: true, once: true });
-        new MutationObserver(async (_, observer) => {
-            if (!document.querySelector("#finding")) return;
-            observer.disconnect();
-            await Promise.all([...document.querySelectorAll(".photo img")].map((image) => image.decode()));
-            requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
-        }).observe(document.body, { childList: true, subtree: true });
-    });
-}"""
-
 
 def as_from_a_camera(photos, folder):
     """The corpus has no large maize photos: enlarge to 12 MP, add a sensor's grain, and store each on its side."""
-    noise = np.random.default_rng(0).integers(0, 13, (4000, 3000), dtype=np.uint8)
-    grain = Image.fromarray(noise).convert("RGB")
 
     def enlarge(numbered):
         number, photo = numbered
         orientation = list(STORED_AS)[number % len(STORED_AS)]
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = orientation
-        with Image.open(photo) as small:
-            large = ImageChops.add(small.convert("RGB").resize(grain.size, Image.Resampling.BILINEAR), grain, offset=-6)
+        large = enlarged(photo, (3000, 4000))
         large.transpose(STORED_AS[orientation]).save(folder / f"{number}.jpg", quality=90, exif=exif)
         return folder / f"{number}.jpg"
 
@@ -109,68 +88,13 @@ def agreement(page, model, name, photos):
         print(f"  severity differs by {statistics.mean(gaps):.2f} points on average, {max(gaps):.1f} at most")
 
 
-@contextmanager
-def devtools_throttle(page):
-    """This slows the page's own thread, but neither its worker nor the image decoder."""
-    session = page.context.new_cdp_session(page)
-    session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    yield
-    session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
-
-
-@contextmanager
-def whole_browser_throttle(_):
-    """Let the Chromium that we started run for a quarter of the time."""
-    processes = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name().lower()]
-    finished = threading.Event()
-
-    def stop_and_go():
-        while not finished.is_set():
-            for act, seconds in ((psutil.Process.suspend, 0.015), (psutil.Process.resume, 0.005)):
-                for process in processes:
-                    with suppress(psutil.NoSuchProcess):
-                        act(process)
-                time.sleep(seconds)
-
-    thread = threading.Thread(target=stop_and_go)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()
-
-
-def speed(page, photos):
-    def seconds_for(photo):
-        page.evaluate(START_THE_CLOCK)
-        page.set_input_files("#camera", photo)
-        took = page.evaluate("window.took") / 1000
-        page.get_by_role("button", name="Next plant").click()
-        page.wait_for_selector(".sketch")
-        return took
-
-    megabytes = statistics.mean(photo.stat().st_size for photo in photos) / 1e6
-    print(f"Photo to result with severity, 12 MP, {megabytes:.1f} MB. The first: {seconds_for(photos[0]):.2f} s")
-    throttles = {
-        "not throttled": nullcontext,
-        "DevTools 4x": devtools_throttle,
-        "every thread 4x": whole_browser_throttle,
-    }
-    for name, throttle in throttles.items():
-        with throttle(page):
-            times = [seconds_for(photo) for photo in photos]
-        print(f"  {name}: median {statistics.median(times):.2f} s, slowest of {len(times)} {max(times):.2f} s")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["agreement", "speed"])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--mode", choices=["device", "server"], default="device")
     parser.add_argument("--split", default="val")
-    parser.add_argument("--photos", type=int, default=300, help="for agreement")
-    parser.add_argument("--large", type=int, help="12 MP photos: 50 for agreement, 9 for speed")
+    parser.add_argument("--photos", type=int, default=300)
+    parser.add_argument("--large", type=int, default=50, help="12 MP photos")
     parser.add_argument("--model")
     parser.add_argument("--severity-model")
     options = parser.parse_args()
@@ -182,13 +106,8 @@ def main():
     in_the_field = [photo for photo, row in zip(everything, rows, strict=True) if row["setting"] == "field"]
     model = Model(options.model, severity_model=options.severity_model)
     with tempfile.TemporaryDirectory() as name, open_app(model, options.mode, folder := Path(name)) as page:
-        if options.measure == "agreement":
-            agreement(page, model, f"{options.split} photos", everything[: options.photos])
-            agreement(page, model, "rotated 12 MP", as_from_a_camera(in_the_field[: options.large or 50], folder))
-        else:
-            candidates = model.diagnose_many(in_the_field[:100], severity=True)
-            measurable = [record.path for record in candidates if record.severity_percent is not None]
-            speed(page, as_from_a_camera(measurable[: options.large or 9], folder))
+        agreement(page, model, f"{options.split} photos", everything[: options.photos])
+        agreement(page, model, "rotated 12 MP", as_from_a_camera(in_the_field[: options.large], folder))
 
 
 if __name__ == "__main__":

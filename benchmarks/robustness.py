@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 from PIL import Image, ImageEnhance, ImageFilter
 from sklearn.metrics import recall_score
 
@@ -32,6 +33,13 @@ def sent_as_a_message(photo):
     file = io.BytesIO()
     photo.save(file, "JPEG", quality=70)
     return Image.open(file).convert("RGB")
+
+
+def as_heic(photo, **options):
+    """At 640 x 480, so that a preview has the size of an iPhone's."""
+    file = io.BytesIO()
+    photo.resize((640, 480)).save(file, "HEIF", quality=55, enc_params={"preset": "ultrafast"}, **options)
+    return file.getvalue()
 
 
 def on_ground(photo, leaf, colour, scale=0.85):
@@ -96,6 +104,10 @@ def main():
     }
     for name, change in changes.items():
         compare(name, before, answers(model, map(change, photos)), truth)
+    pillow_heif.register_heif_opener()
+    in_full, previews = (answers(model, map(partial(as_heic, thumbnails=each), photos)) for each in ([], [320]))
+    compare("HEIC", before, in_full, truth)
+    compare("Its preview, against the full picture", in_full, previews, truth)
     grounds = {"white": (240, 240, 238), "grey": (140, 135, 145), "black": (5, 5, 5), "brown": (125, 90, 65)}
     for name, colour in grounds.items():
         moved = map(partial(on_ground, colour=colour), photos, leaves)

@@ -1,23 +1,22 @@
-"""How often a survey's intervals cover the truth, and what a large survey costs.
+"""How often a survey's intervals cover the truth. Prints Markdown.
 
-    python benchmarks/survey.py coverage CORPUS [--split test]
-    python benchmarks/survey.py scale CORPUS [--photos 10000]
-
-Both print Markdown. `scale` needs Linux or macOS and an idle machine.
+python benchmarks/survey.py CORPUS [--split test]
 """
 
 import argparse
 import csv
 import random
-import sys
-import tempfile
 from collections import defaultdict
-from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from diagnose import measure
+from maizescan import Model
+from maizescan.survey.incidence import field_incidence
+from maizescan.survey.model_error import ModelError
+from maizescan.survey.observation import Observation
+from maizescan.survey.photos import SurveyPhoto
+from maizescan.survey.plants import group_plants
 
 CONDITIONS = ("northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm")
 INCIDENCES = (0, 5, 20, 50)
@@ -43,14 +42,6 @@ def print_rows(header, rows):
 
 
 def coverage(options):
-    # Imported here, so that they are no part of the memory that `scale` reads from its children.
-    from maizescan import Model
-    from maizescan.survey.incidence import field_incidence
-    from maizescan.survey.model_error import ModelError
-    from maizescan.survey.observation import Observation
-    from maizescan.survey.photos import SurveyPhoto
-    from maizescan.survey.plants import group_plants
-
     model = Model(options.model)
     error = ModelError(model.info)
     photos = field_photos(options.corpus, options.split)
@@ -125,58 +116,10 @@ def print_coverage(outcomes):
     print(f"Lowest coverage: {covered(worst):.1f}% for {worst}. Overall: {fmean(map(covered, outcomes)):.1f}%.")
 
 
-def write_trials(folder, photos, count):
-    """Fields of 25 plots in 5 blocks, with 5 plants of 2 photos each on 4 dates: every part of the report is filled."""
-    chance = random.Random(0)
-    (folder / "photos").mkdir()
-    rows = [["photo", "field", "block", "plot", "variety", "plant", "date", "latitude", "longitude"]]
-    layout = product(range(count), range(4), range(25), range(5))
-    for field, visit, plot, plant in layout:
-        label = CONDITIONS[field % len(CONDITIONS)] if chance.random() < 0.15 * (visit + 1) else "healthy"
-        for _ in range(2):
-            if len(rows) > count:
-                with (folder / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
-                    return csv.writer(file).writerows(rows)
-            name = f"photos/{len(rows)}.jpg"
-            (folder / name).symlink_to(chance.choice(photos[label]))
-            place = (field / 50 + plot // 5 * 1e-4 + plant * 1e-5, 36 + plot % 5 * 1e-4)
-            day = date(2026, 6, 1) + timedelta(weeks=visit)
-            rows.append([name, f"Field {field}", plot // 5, plot, f"V{plot % 5}", plant, day, *place])
-
-
-def scale(options):
-    models = [
-        f"--{name.replace('_', '-')}={path}" for name in ("model", "severity_model") if (path := vars(options)[name])
-    ]
-    maizescan = [sys.executable, "-m", "maizescan"]
-    with tempfile.TemporaryDirectory() as name:
-        root = Path(name)
-        write_trials(root, field_photos(options.corpus, "val"), options.photos)
-        survey = [*maizescan, "survey", root / "sheet.csv", "--output", root / "out", *models]
-        commands = {
-            "`diagnose --severity`": [*maizescan, "diagnose", root / "photos", "--severity", "--format=csv", *models],
-            "`survey`": survey,
-            "`survey` again, nothing changed": survey,
-        }
-        costs = {title: measure(command, repeats=1) for title, command in commands.items()}
-        size = (root / "out" / "report.html").stat().st_size
-    base = costs["`diagnose --severity`"][0]
-    print(f"\n{options.photos:,} photos, drawn from the field photos of `val`.\n")
-    print_rows(
-        ["Command", "Seconds", "Ratio", "Peak MB"],
-        [[title, f"{seconds:.1f}", f"{seconds / base:.2f}", f"{peak:.0f}"] for title, (seconds, peak) in costs.items()],
-    )
-    print(f"report.html is {size / 1e6:.1f} MB.")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("benchmark", choices=["coverage", "scale"])
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--split", default="val", help="coverage: whose photos to draw. Errors are measured on val.")
-    parser.add_argument("--surveys", type=int, default=200, help="coverage: surveys simulated for each figure")
-    parser.add_argument("--photos", type=int, default=10_000, help="scale: photos in the survey")
+    parser.add_argument("--split", default="val", help="whose photos to draw. Errors are measured on val.")
+    parser.add_argument("--surveys", type=int, default=200, help="surveys simulated for each figure")
     parser.add_argument("--model")
-    parser.add_argument("--severity-model")
-    arguments = parser.parse_args()
-    {"coverage": coverage, "scale": scale}[arguments.benchmark](arguments)
+    coverage(parser.parse_args())

@@ -1,0 +1,90 @@
+"""Whole commands: how they grow with the photos, and those that are not diagnosis."""
+
+import csv
+import random
+from datetime import date, timedelta
+from itertools import product
+
+from benchmarks.speed.timing import MAIZESCAN, print_table, whole_process
+
+CONDITIONS = ("northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm")
+DAMAGED = "ccmt/streak_virus/0184.jpg"  # Commands end with status 1 on it.
+
+
+def write_sheet(file, rows):
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    return file
+
+
+def trials(bench, count):
+    """Fields of 25 plots in 5 blocks, with 5 plants of 2 photos each on 4 dates: every part of the report is filled."""
+    chance, folder = random.Random(0), bench.new_folder()
+    in_field = [row for row in bench.rows if (row["split"], row["setting"]) == ("val", "field")]
+    photos = {label: [row["path"] for row in in_field if row["label"] == label] for label in ("healthy", *CONDITIONS)}
+    (folder / "photos").mkdir()
+    rows = [["photo", "field", "block", "plot", "variety", "plant", "date", "latitude", "longitude"]]
+    for field, visit, plot, plant in product(range(count // 1000 + 1), range(4), range(25), range(5)):
+        label = CONDITIONS[field % len(CONDITIONS)] if chance.random() < 0.15 * (visit + 1) else "healthy"
+        for _ in range(min(2, count + 1 - len(rows))):
+            name = f"photos/{len(rows)}.jpg"
+            (folder / name).symlink_to(chance.choice(photos[label]))
+            place = (field / 50 + plot // 5 * 1e-4 + plant * 1e-5, 36 + plot % 5 * 1e-4)
+            day = date(2026, 6, 1) + timedelta(weeks=visit)
+            rows.append([name, f"Field {field}", plot // 5, plot, f"V{plot % 5}", plant, day, *place])
+    return write_sheet(folder / "sheet.csv", rows)
+
+
+def labelled(bench, count):
+    """A manifest of so many different photos."""
+    rows = [row for row in bench.rows if row["label"] and not row["path"].match(DAMAGED)]
+    chosen = random.Random(0).sample(rows, count)
+    return write_sheet(bench.new_folder() / "m.csv", [("path", "label"), *((r["path"], r["label"]) for r in chosen)])
+
+
+def ten_times_the_photos(bench):
+    def costs(count):
+        sheet = trials(bench, count)
+        diagnose = ["diagnose", sheet.parent / "photos", "--output", sheet.parent / "results.csv"]
+        survey = ["survey", sheet, "--output", sheet.parent / "report"]
+        commands = {
+            "`diagnose`": diagnose,
+            "`diagnose --resume`, with nothing left": [*diagnose, "--resume"],
+            "`survey`, with severity": survey,
+            "`survey` again, with nothing changed": survey,
+            "`dataset audit`": ["dataset", "audit", labelled(bench, count)],
+        }
+        return {name: whole_process([*MAIZESCAN, *command]) for name, command in commands.items()}
+
+    few, many = costs(bench.many // 10), costs(bench.many)
+    print_table(
+        f"{bench.many // 10:,} photos, then {bench.many:,}.",
+        ["Command", "Seconds", "Then", "Ratio", "Peak MB", "Then", "Ratio"],
+        (
+            [name, *(cell for a, b in zip(few[name], many[name], strict=True) for cell in (a, b, f"{b / a:.2f}x"))]
+            for name in few
+        ),
+    )
+
+
+def the_others(bench):
+    photo, manifest = bench.photos["12 MP JPEG"][0], labelled(bench, 1000)
+    commands = {
+        "`--help`": ["--help"],
+        "`notes`": ["notes", "rust"],
+        "`explain`, 12 MP": ["explain", photo],
+        "`dataset split`, 1,000 photos": ["dataset", "split", manifest],
+        "`evaluate --output`, the corpus's `val`": [
+            "evaluate",
+            bench.corpus / "photos.csv",
+            "--split=val",
+            "--output=r",
+        ],
+        "`app build`": ["app", "build", "site"],
+        "`benchmark`": ["benchmark"],
+    }
+    print_table(
+        "Whole processes.",
+        ["Command", "Seconds", "Peak MB"],
+        ([name, *whole_process([*MAIZESCAN, *command], cwd=bench.new_folder())] for name, command in commands.items()),
+    )
