@@ -60,6 +60,7 @@ def test_a_killed_batch_goes_on(tmp_path, name):
         while not (tmp_path / name).exists() or (tmp_path / name).read_text().count(".jpg") < 3:
             assert process.poll() is None
             time.sleep(0.02)
+        assert_refused(maizescan(*command, input=listing), "still writing")
         process.kill()
     (tmp_path / "0.jpg").write_text("If this were read again, it would be an error.")
     resumed = maizescan(*command, input=listing)
@@ -74,7 +75,7 @@ def test_errors_count_and_only_those_at_the_end_are_tried_again(plot):
     maizescan("diagnose", "plot", "--output", "out.csv", cwd=plot.parent)
     for name in ("1.jpg", "3.jpg"):
         shutil.copy(EXAMPLE, plot / name)
-    resumed = maizescan("diagnose", "./plot/", "--output", "out.csv", "--resume", cwd=plot.parent)
+    resumed = maizescan("diagnose", "./plot/0.jpg", "--output", "out.csv", "--resume", cwd=plot.parent)
     assert resumed.returncode == 1
     assert [",error," in row for row in (plot.parent / "out.csv").read_text().splitlines()[1:]] == [0, 1, 0, 0]
 
@@ -95,3 +96,7 @@ def test_what_cannot_be_continued_is_refused_and_left_as_it_was(plot, trained):
     output.write_bytes(before.replace(MODEL.name.encode(), b"maize 0"))
     assert_refused(maizescan("diagnose", plot, "--output", output, "--resume"), "by the model maize 0")
     assert_refused(maizescan("diagnose", plot, "--resume"), "--output")
+    for saved_again in (before.replace(b"\r\n", b"\r"), before.replace(b",", b";")):
+        output.write_bytes(saved_again)
+        assert_refused(maizescan("diagnose", plot, "--output", output, "--resume"), "spreadsheet")
+        assert output.read_bytes() == saved_again

@@ -100,9 +100,11 @@ def test_nothing_is_overwritten_unasked(tmp_path, leaves, trained, no_export):
 
     run = shutil.copytree(trained, tmp_path / "run")
     (run / "notes.txt").write_text("mine")
+    (run / "model.tflite").write_text("of the model before")
     train(leaves, run, "schedule.epochs=1", overwrite=True)
     assert len(load_weights(run / "last.safetensors").notes["history"]) == 1
     assert (run / "notes.txt").read_text() == "mine"
+    assert not (run / "model.tflite").exists()
 
 
 def test_unreadable_photos_are_named_before_training(tmp_path, capsys, no_export):

@@ -1,14 +1,13 @@
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import click
 
 from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, needing, severity_model_option, threads_option
-from maizescan.cli.results import Format, csv_columns, format_for, refuse_to_overwrite, results_writer
+from maizescan.cli.results import Format, csv_columns, format_for, refuse_to_overwrite, results_writer, sole_writer
 from maizescan.cli.resume import Call, Earlier, photos_left, read_earlier
 from maizescan.errors import MaizescanError
 from maizescan.progress import say, track
@@ -57,36 +56,41 @@ def diagnose(
         raise MaizescanError("--threads is for this machine. With --ray, each core of the cluster takes one photo.")
     batches, total = photo_batches(paths)
     loaded = Model(model, severity_model=severity_model)
-    if output:
-        refuse_to_overwrite(output, paths)
+    hold = click.get_current_context().with_resource  # until the command ends
+    hold(sole_writer(output))
 
     severity = any((severity, severity_model, overlays, masks))
-    diagnosed = partial(loaded.diagnose_many, threads=threads, severity=severity, overlays=overlays, masks=masks)
-    diagnosed([])  # A wrong severity file or folder is refused here, before earlier results are replaced.
     earlier = Earlier()
     if resume and output:
         call = Call(loaded.name, severity, overlays is not None, masks is not None)
         earlier = read_earlier(output, format, csv_columns(loaded.labels), call)
-        if earlier.length:
-            left = photos_left(chain.from_iterable(batches), earlier, output)
-            batches, total = [left], len(left)
-            say(f"Resuming after {earlier.findings.total()} records, with {total} to go.")
+    if output and earlier.length:
+        left = photos_left(chain.from_iterable(batches), earlier, output)
+        batches, total = [left], len(left)
+        say(f"Resuming after {earlier.findings.total()} records, with {total} to go.")
+    elif output:
+        refuse_to_overwrite(output, paths)
+
+    # A wrong severity file, folder or cluster is refused here, before earlier results are replaced.
+    diagnosed = partial(loaded.diagnose_many, threads=threads, severity=severity, overlays=overlays, masks=masks)
+    diagnosed([])
+    results: Iterator[Diagnosis] = chain.from_iterable(map(diagnosed, batches))
+    if address is not None:
+        with needing("ray"):
+            from maizescan.diagnosis.cluster import connected, diagnose_on_cluster
+        hold(connected(address))
+        everything = list(chain.from_iterable(batches))
+        results = diagnose_on_cluster(loaded, everything, severity=severity, overlays=overlays, masks=masks)
+        results = chain(list(islice(results, 1)), results)
 
     on_screen = not output and sys.stdout.isatty()
     # A bar would garble what another program prints from our pipe, and hold back rows that someone awaits.
     room_for_bar = (format is Format.table and total) if on_screen else (output or sys.stdout.seekable())
     with_bar = bool(room_for_bar) and (total is None or total >= LONG_WORK)
     findings, errors = earlier.findings, earlier.errors
-    with ExitStack() as stack:
-        results: Iterator[Diagnosis] = chain.from_iterable(map(diagnosed, batches))
-        if address is not None:
-            with needing("ray"):
-                from maizescan.diagnosis.cluster import connected, diagnose_on_cluster
-            stack.enter_context(connected(address))
-            everything = list(chain.from_iterable(batches))
-            results = diagnose_on_cluster(loaded, everything, severity=severity, overlays=overlays, masks=masks)
-        shown = {"severity": severity, "above_a_bar": with_bar and on_screen}
-        write = stack.enter_context(results_writer(format, output, loaded.labels, kept_bytes=earlier.length, **shown))
+    with results_writer(
+        format, output, loaded.labels, severity=severity, above_a_bar=with_bar and on_screen, kept_bytes=earlier.length
+    ) as write:
         for result in track(results, "Diagnosing", total) if with_bar else results:
             write(result)
             findings[result.label or result.status] += 1

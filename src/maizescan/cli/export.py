@@ -44,7 +44,9 @@ def export(run: Path, format: str, output: Path | None, int8: bool) -> None:
     folder = Run(run)
     if not bundled:
         folder.best_checkpoint()
-        if format == "onnx" or not folder.model.exists():
+        if format == "litert" and not folder.model.exists():
+            raise MaizescanError(f"{run} is not finished. Resume it, or end it early with: maizescan export {run}")
+        if format == "onnx":
             with folder.locked():
                 (export_severity if folder.read_recipe().task == "severity" else export_run)(folder)
     model = Finished(bundled or folder)

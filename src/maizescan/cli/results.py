@@ -59,6 +59,26 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[str]) -> None:
 
 
 @contextmanager
+def sole_writer(output: Path | None) -> Iterator[None]:
+    """A command repeated while the first still runs would double its records."""
+    if output is None or (output.exists() and not output.is_file()):
+        yield
+        return
+    import hashlib
+    import tempfile
+
+    from filelock import FileLock, Timeout
+
+    name = hashlib.sha256(bytes(Path.home()) + bytes(output.resolve())).hexdigest()[:16]
+    try:
+        lock = FileLock(Path(tempfile.gettempdir(), f"maizescan-{name}.lock")).acquire(blocking=False)
+    except Timeout:
+        raise MaizescanError(f"Another maizescan is still writing {output}.") from None
+    with lock:
+        yield
+
+
+@contextmanager
 def results_writer(
     format: Format, output: Path | None, labels: list[str], *, severity: bool, above_a_bar: bool, kept_bytes: int
 ) -> Iterator[Write]:

@@ -33,6 +33,7 @@ class Earlier:
     photos: Counter[bytes] = field(default_factory=Counter)
     findings: Counter[str] = field(default_factory=Counter)
     errors: int = 0
+    to_retry: list[str] = field(default_factory=list)  # photos whose errors are not kept
 
 
 def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -> Earlier:
@@ -57,6 +58,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
                 f"Cannot resume {output}: it is not {format} as diagnose writes it for this model. "
                 "Was it edited, or saved from a spreadsheet?"
             ) from None
+    earlier.to_retry = [record["path"] for record in unsettled]
     return earlier
 
 
@@ -71,7 +73,8 @@ def photos_left(photos: Iterable[str], earlier: Earlier, output: Path) -> list[s
         raise MaizescanError(
             f"Cannot resume {output}: it holds none of these photos. Repeat the first command, in the same folder."
         )
-    return left
+    named = set(map(_key, left)) if earlier.to_retry else set()
+    return [photo for photo in earlier.to_retry if _key(photo) not in named] + left
 
 
 def _key(path: str) -> bytes:
@@ -80,7 +83,11 @@ def _key(path: str) -> bytes:
 
 
 def _whole_lines(file: BinaryIO) -> Iterator[str]:
-    return (line.decode(SPREADSHEET_ENCODING) for line in file if line.endswith(b"\n"))
+    for number, line in enumerate(file):
+        if line.endswith(b"\n"):
+            yield line.decode(SPREADSHEET_ENCODING)
+        elif number == 0 and b"\r" in line[:-1]:  # Not one line cut short, but many that end in another way.
+            raise ValueError
 
 
 def _json_records(file: BinaryIO) -> Iterator[Record]:

@@ -43,6 +43,7 @@ class Run:
         self.curves = folder / "curves.png"
         self.weights = folder / "weights.safetensors"
         self.model = folder / "model.onnx"  # Written last: a run that has one is finished.
+        self.other_formats = [folder / "model.tflite", folder / "model.tflite.json"]
         self.cross_validation = folder / "cross-validation"
         self.cross_validation_report = self.cross_validation / "report.html"
         self.scratch = folder / ".scratch"
@@ -115,7 +116,15 @@ class Run:
             )
         if changes or self.is_finished() or not self.last.exists():
             # The checkpoint goes first: stopped half way, the run must not look as if it could be resumed.
-            for path in (self.last, self.model, self.best, self.history, self.curves, self.weights):
+            for path in (
+                self.last,
+                self.model,
+                self.best,
+                self.history,
+                self.curves,
+                self.weights,
+                *self.other_formats,
+            ):
                 path.unlink(missing_ok=True)
             shutil.rmtree(self.cross_validation, ignore_errors=True)
             self.clear_scratch()

@@ -12,6 +12,8 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.utils import broadcast, gather_object
 from torch import nn
 
+from maizescan.errors import MaizescanError
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -29,6 +31,8 @@ class Team:
         self.rank: int = self._accelerator.process_index
         self.leads = self.rank == 0  # The leader alone writes.
         self.on_this_machine = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        if self.on_this_machine > self.size:
+            raise MaizescanError("Processes cannot train together on this device. Add --set machine.device=cpu.")
 
     def wait(self) -> None:
         self._accelerator.wait_for_everyone()
@@ -70,9 +74,8 @@ class _Caller(nn.Module):
 def one_voice() -> Iterator[None]:
     """Around all of a training: only the leader's messages show, though anyone's error does."""
     follows = "LOCAL_RANK" in os.environ and int(os.environ.get("RANK", 0)) > 0
-    try:
-        with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere) if follows else nullcontext():  # noqa: PTH123
-            yield
-    finally:
-        if torch.distributed.is_available() and torch.distributed.is_initialized():
-            torch.distributed.destroy_process_group()
+    with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere) if follows else nullcontext():  # noqa: PTH123
+        yield
+    # Not after an error: this may wait for the others, which `torchrun` stops only once this process has ended.
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()

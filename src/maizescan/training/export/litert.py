@@ -22,6 +22,8 @@ from maizescan.progress import say
 from maizescan.training.export.export import TOLERANCE
 from maizescan.training.export.finished import Finished
 
+LEAST_SAME = 0.75  # of the answers. Some always differ: those of photos at the very threshold.
+
 Outputs = dict[str, Any]  # each for all the photos
 
 
@@ -39,16 +41,15 @@ def export_litert(model: Finished, output: Path, *, int8: bool) -> None:
     except Exception as error:  # The converter passes on the errors of several compilers.
         raise MaizescanError(f"LiteRT cannot take this network: {first_line(error)[:300]}") from None
     gap, same = _agreement(ours, _run_onnx(model, photos))
-    if not gap <= TOLERANCE["int8" if int8 else model.compute]:
-        raise MaizescanError(f"The LiteRT model's outputs differ from the ONNX file's by {gap:.3f}. Not written.")
+    found = f"its outputs differ from the ONNX file's by {gap:.4f}, and {same} of {len(photos)} answers are the same"
+    if not gap <= TOLERANCE["int8" if int8 else model.compute] or same < LEAST_SAME * len(photos):
+        raise MaizescanError(f"The LiteRT model is not written: {found}.")
     with replacing(output) as draft:
         draft.write_bytes(content)
     description = json.loads(model.session.get_modelmeta().custom_metadata_map[model_file.INFO_KEY])
     write_json(description_beside(output), description | {"input_side": model.side})
-    say(
-        f"Wrote {output} ({len(content) / 1e6:.2f} MB) and {description_beside(output).name}. On {len(photos)} "
-        f"{'val photos' if model.run else 'drawn leaves'}, it is within {gap:.4f} of the ONNX file and {same}."
-    )
+    checked = "val photos" if model.run else "drawn leaves"
+    say(f"Wrote {output} ({len(content) / 1e6:.2f} MB) and {description_beside(output).name}. On {checked}, {found}.")
 
 
 def description_beside(output: Path) -> Path:
@@ -73,15 +74,15 @@ def _run_onnx(model: Finished, photos: Sequence[Pixels]) -> Outputs:
     return dict(zip(model_file.output_shapes(model.session), map(np.concatenate, zip(*rows, strict=True)), strict=True))
 
 
-def _agreement(ours: Outputs, theirs: Outputs) -> tuple[float, str]:
-    """The mean gap in probability, or the share of a mask that differs; and the answers that agree, in words."""
+def _agreement(ours: Outputs, theirs: Outputs) -> tuple[float, int]:
+    """The mean gap in probability, or the share of a mask that differs; and how many answers agree."""
     if "mask" in theirs:
         same = (ours["severity_class"] == theirs["severity_class"]).sum()
-        return float((ours["mask"] != theirs["mask"]).mean()), f"gives {same} the same class"
+        return float((ours["mask"] != theirs["mask"]).mean()), int(same)
     gap = np.abs(ours["probabilities"] - theirs["probabilities"]).max(1).mean()
     same_label = ours["probabilities"].argmax(1) == theirs["probabilities"].argmax(1)
     same = (ours["reason_code"] == theirs["reason_code"]) & (same_label | (theirs["reason_code"] > 0))
-    return float(gap), f"gives {same.sum()} the same answer"
+    return float(gap), int(same.sum())
 
 
 @contextmanager
