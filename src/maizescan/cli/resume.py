@@ -45,6 +45,8 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
     with output.open("rb") as file:
         try:
             for record in _csv_records(file, columns) if format is Format.csv else _json_records(file):
+                if not record["model"] or not record["path"]:  # A row that someone added.
+                    raise ValueError
                 unsettled.append(record)
                 if record["status"] != "error":
                     _check_same_call(record, call, output)
@@ -95,7 +97,7 @@ def _json_records(file: BinaryIO) -> Iterator[Record]:
 
 
 def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[Record]:
-    rows = (row for row in csv.reader(_whole_lines(file)) if any(row))
+    rows = (row for row in csv.reader(_whole_lines(file)) if "".join(row).strip())
     if next(rows, columns) != columns:
         raise ValueError
     for row in rows:
