@@ -46,7 +46,7 @@ def test_it_has_seen_neither_the_test_split_nor_the_drawings(corpus):
 
 def test_field_balanced_accuracy(corpus):
     figures = evaluate_models([Model()], load_samples(corpus / "photos.csv", SIX), "test").figures
-    assert figures["models"][0]["slices"]["setting: field"]["balanced_accuracy"]["value"] >= 0.83
+    assert figures["models"][0]["slices"]["setting: field"]["balanced_accuracy"]["value"] >= 0.89
 
 
 def test_each_status_keeps_its_promises_on_real_photos(corpus):

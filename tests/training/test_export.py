@@ -98,9 +98,7 @@ def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, mo
 
 def test_an_offset_moves_only_the_odds_of_its_label(tmp_path, trained):
     run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
-    run.recipe.write_text(
-        load_recipe(str(run.recipe), ["data.not_maize=red spot", "export.not_maize_offset=-1"]).to_toml()
-    )
+    run.recipe.write_text(load_recipe(str(run.recipe), ["export.offsets.Red_Spot=-1"]).to_toml())
     export.export_run(run)
     before, after = (load_weights(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))
     assert (after - before).tolist() == pytest.approx([0, -1, 0], abs=0.01)

@@ -4,14 +4,13 @@ import math
 import pickle
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 
 from maizescan.datasets.sample import Sample
 from maizescan.photos.decode import load_square
 from maizescan.training.history import Epoch, best_epoch, is_over
-from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss, twin_loss
+from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss
 from maizescan.training.recipe import Data, Schedule
 from maizescan.training.sampling import epoch_plans, photo_weights
 from maizescan.training.task import Task, define_task
@@ -93,11 +92,3 @@ def test_unknown_conditions_teach_nothing_and_each_flaw_has_its_own_output():
     logits = torch.zeros(2, 2, requires_grad=True)
     flaw_loss(logits, torch.tensor([-1, 1])).sum().backward()
     assert logits.grad.sign().tolist() == [[1, 1], [1, -1]]
-
-
-def test_twins_sit_side_by_side_and_are_charged_for_their_difference():
-    (plan,) = epoch_plans(np.full(8, 1 / 8), Schedule(batch_size=8), seed=0, epoch=1, twins=True)
-    assert plan.indices[::2] == plan.indices[1::2]
-    assert len(set(plan.indices)) == 4
-    logits = torch.tensor([[0.5, 0.5], [0.5, 0.5], [0.8, 0.2], [0.2, 0.8]]).log()
-    assert twin_loss(logits).tolist() == pytest.approx([0, 0.6 * math.log(4)])

@@ -45,7 +45,7 @@ def test_a_run_is_written_only_if_it_agrees_with_its_onnx_file(tmp_path, trained
     weights = load_weights(run.weights)
     weights.parts["network"]["head.output.weight"] *= -1
     weights.save(run.weights)
-    with pytest.raises(MaizescanError, match="differ from the ONNX"):
+    with pytest.raises(MaizescanError, match="not written"):
         litert.export_litert(Finished(run), tmp_path / "b.tflite", int8=False)
     assert not list(tmp_path.glob("b.*"))
 

@@ -95,12 +95,3 @@ def test_a_spoilt_view_says_how():
     assert {each.flaw for each in views} == {NO_FLAW, *range(len(FLAWS))}
     for each in views:
         assert (each.pixels == SICK[..., :3]).all() == (each.flaw == NO_FLAW)
-
-
-@given(SEEDS)
-def test_twins_are_one_scene_turned(seed):
-    composer = Composer([HEALTHY, SICK], SIDE, Augmentation(rotation=30), ROLES)
-    views = [each.pixels for each in composer.views([1, 1, 0, 0], np.random.default_rng(seed), twins=True)]
-    assert len(views) == 4
-    for first, second in (views[:2], views[2:]):
-        assert any((np.rot90(first, quarters) == second).all() for quarters in (1, 2, 3))

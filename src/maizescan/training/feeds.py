@@ -62,6 +62,6 @@ class FrozenFeatures:
         return len(self._features[0])
 
     def batches(self, plans: Sequence[BatchPlan]) -> Iterator[Batch]:
-        for indices, seed, _ in plans:
+        for indices, seed in plans:
             views = np.random.default_rng(seed).integers(len(self._features), size=len(indices)) if seed else 0
             yield Batch(torch.from_numpy(np.array(self._features[views, indices])))

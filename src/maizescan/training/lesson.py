@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from maizescan.datasets.labels import find_label
 from maizescan.training.feeds import Feed, FrozenFeatures, outputs_for
 from maizescan.training.loop import Score
-from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss, twin_loss
+from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss
 from maizescan.training.machine import Machine
 from maizescan.training.memory import rehearsal
 from maizescan.training.network import Classifier
@@ -68,8 +68,6 @@ class ClassifierLesson:
             alpha, temperature = self.recipe.distillation.alpha, self.recipe.distillation.temperature
             lesson = distillation_loss(logits, self.teacher.logits(indices, inputs), temperature)
             loss = (1 - alpha) * loss + alpha * lesson.mean()
-        if plan.twins:
-            loss = loss + self.recipe.augmentation.twins * twin_loss(logits).mean()
         if conditions is not None:
             loss = loss + condition_loss(conditions, present & clear, absent & clear).mean()
         if seen_flaws is not None:

@@ -25,7 +25,6 @@ from maizescan.training.views import Batch, BatchPlan
 from maizescan.training.weights import Weights, load_weights
 
 WARM_UP = 0.1  # of a one-cycle schedule
-TWINS_FROM = 0.7  # of the epochs: twins halve the scenes seen, which early on costs more than they give
 
 
 class Score(NamedTuple):
@@ -96,9 +95,8 @@ class Trainer:
         started = time.perf_counter()
         lesson, schedule, team = self.lesson, self.recipe.schedule, self.machine.team
         torch.manual_seed(int(np.random.SeedSequence((self.recipe.seed, number, team.rank)).generate_state(1)[0]))
-        twins = bool(self.recipe.augmentation.twins) and number > TWINS_FROM * schedule.epochs
         plans = team.share_of(
-            epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, twins=twins, processes=team.size)
+            epoch_plans(lesson.train_weights, schedule, self.recipe.seed, number, processes=team.size)
         )
         batches = track(lesson.train_feed.batches(plans), f"Epoch {number}/{schedule.epochs}", len(plans))
         totals = torch.zeros(3, device=self.machine.device)

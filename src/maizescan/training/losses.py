@@ -22,13 +22,6 @@ def distillation_loss(logits: Tensor, teacher_logits: Tensor, temperature: float
     return divergence.sum(1) * temperature**2
 
 
-def twin_loss(logits: Tensor) -> Tensor:
-    """For each two views in a row, how far their probabilities differ: the mean of both KL divergences."""
-    first, second = logits.log_softmax(1).unflatten(0, (-1, 2)).unbind(1)
-    loss: Tensor = ((first.exp() - second.exp()) * (first - second)).sum(1) / 2
-    return loss
-
-
 def condition_loss(logits: Tensor, present: Tensor, absent: Tensor) -> Tensor:
     """Each label on its own, wherever it is known to be on the leaf or known not to be."""
     return CONDITION_WEIGHT * (softplus(-logits) * present + softplus(logits) * absent).sum(1)

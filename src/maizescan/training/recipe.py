@@ -76,7 +76,6 @@ class Augmentation(Section):
     graft: Share = 0
     pair: Share = 0
     spoil: Share = 0
-    twins: Amount = 0
     frozen_views: PositiveInt = 4
 
     @property
@@ -113,7 +112,7 @@ class Export(Section):
     name: str = ""
     try_int8: bool = True
     answer_accuracy: Share = 0.97
-    not_maize_offset: float = 0
+    offsets: dict[str, float] = {}
 
 
 class Machine(Section):
@@ -142,11 +141,9 @@ class Recipe(Section):
             raise ValueError("augmentation.crop is [smallest, largest]")
         if self.network.keep_labels and not self.network.frozen:
             raise ValueError("network.keep_labels needs network.frozen, or the kept labels would be forgotten")
-        composites = self.augmentation.pair or self.augmentation.spoil or self.augmentation.twins
+        composites = self.augmentation.pair or self.augmentation.spoil
         if composites and (self.network.frozen or self.task == "severity"):
-            raise ValueError("augmentation.pair, .spoil and .twins need a diagnosis network that is not frozen")
-        if self.augmentation.twins and self.schedule.batch_size % 2:
-            raise ValueError("augmentation.twins needs an even schedule.batch_size")
+            raise ValueError("augmentation.pair and .spoil need a diagnosis network that is not frozen")
         if self.network.flaws != bool(self.augmentation.spoil):
             raise ValueError("network.flaws is learnt from augmentation.spoil: set both or neither")
         if self.network.conditions and self.network.frozen:
@@ -196,7 +193,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = base[key] | value if both_sections else value
+        merged[key] = _merged(base[key], value) if both_sections else value
     return merged
 
 
@@ -206,5 +203,7 @@ def _parse_override(override: str) -> dict[str, Any]:
         raise MaizescanError(f"--set takes KEY=VALUE, such as schedule.batch_size=16, not '{override}'.")
     # Numbers and booleans are converted by the recipe's own types, so a name like `2027` stays text.
     value: object = [item.strip() for item in text.strip("[]").split(",") if item.strip()] if text[:1] == "[" else text
-    section, _, key = name.rpartition(".")
-    return {section: {key: value}} if section else {key: value}
+    section, *keys = name.split(".", 2)
+    for key in reversed(keys):
+        value = {key: value}
+    return {section: value}

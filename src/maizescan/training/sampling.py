@@ -24,15 +24,14 @@ def batches_per_epoch(photos: int, schedule: Schedule, processes: int = 1) -> in
 
 
 def epoch_plans(
-    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, *, twins: bool = False, processes: int = 1
+    weights: NDArray[np.float64], schedule: Schedule, seed: int, epoch: int, *, processes: int = 1
 ) -> list[BatchPlan]:
     """Each photo is drawn as often as its weight asks, give or take one. All batches are full."""
-    repeats = 2 if twins else 1
     random = np.random.default_rng((seed, epoch))
     steps = batches_per_epoch(len(weights), schedule, processes)
-    draws = steps * schedule.batch_size // repeats
+    draws = steps * schedule.batch_size
     order = random.permutation(len(weights))
     marks = (np.arange(draws) + random.random()) / draws
     chosen = order[np.searchsorted(weights[order].cumsum()[:-1], marks)]
-    batches = random.permutation(chosen).repeat(repeats).reshape(steps, -1)
-    return [BatchPlan(batch.tolist(), (seed, epoch, step), twins) for step, batch in enumerate(batches)]
+    batches = random.permutation(chosen).reshape(steps, -1)
+    return [BatchPlan(batch.tolist(), (seed, epoch, step)) for step, batch in enumerate(batches)]

@@ -49,7 +49,7 @@ def starting_weights(design: recipe.Network) -> Weights | None:
 
 def starting_classifier(design: recipe.Network, task: Task, weights: Weights | None) -> Classifier:
     if weights and design.keep_labels:  # What the earlier model could tell, this one can.
-        design = design.model_copy(update={"conditions": weights.design.conditions, "flaws": weights.design.flaws})
+        design = design.model_copy(update=weights.design.model_dump(include={"backbone", "conditions", "flaws"}))
     elif not design.frozen and (task.conditions(task.train)[0].sum(1) > 1).any():
         design = design.model_copy(update={"conditions": True})
     classifier = Classifier(design, task.labels, pretrained=design.weights == "pretrained")

@@ -76,7 +76,7 @@ def train(
     record = new_record(machine, digest, [*seen, *inherited], **details)
 
     with run.training(machine.team, recipe, record, samples, overwrite=overwrite):
-        say(f"Training {recipe.network.backbone} on {len(task.train)} photos, {len(task.val)} for val ({machine}).")
+        say(f"Training {classifier.design.backbone} on {len(task.train)} photos, {len(task.val)} for val ({machine}).")
         say(f"Labels: {some_of(task.labels, limit=20)}.")
         lesson = ClassifierLesson(classifier, task, recipe, machine, run.scratch, teacher, kept)
         Trainer(lesson, recipe, machine).fit(run)

@@ -76,7 +76,6 @@ class PhotoCache:
 class BatchPlan(NamedTuple):
     indices: list[int]
     seed: tuple[int, ...] | None  # None: the plain photos, as the model will meet them
-    twins: bool = False  # Each photo is listed twice in a row.
 
 
 class Batch(NamedTuple):
@@ -106,7 +105,7 @@ class _Batches(Dataset[Batch]):
     def __getitem__(self, plan: BatchPlan) -> Batch:
         if self.composer and plan.seed:
             random = np.random.default_rng(plan.seed)
-            views = self.composer.views(plan.indices, random, twins=plan.twins)
+            views = self.composer.views(plan.indices, random)
             return Batch(*(torch.from_numpy(np.array(field)) for field in zip(*views, strict=True)))
         photos = np.stack([self.cache[index] for index in plan.indices])
         pixels = np.stack([load_square(photo[..., :3], self.size) for photo in photos])

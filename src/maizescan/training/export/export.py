@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 import torch
 
+from maizescan.datasets.labels import find_label
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import Sample, label_counts
 from maizescan.diagnosis import Model, model_file
@@ -58,8 +59,9 @@ def export_run(run: Run) -> None:
     best = load_weights(run.best_checkpoint())
     classifier, recipe, record = best.classifier(), run.read_recipe(), run.read_record()
     task = Task.of(load_samples(run.manifest), classifier.labels, recipe.data)
-    if task.not_maize:
-        classifier.head.output.bias.data[task.labels.index(task.not_maize)] += recipe.export.not_maize_offset
+    for name, offset in recipe.export.offsets.items():
+        if label := find_label(name, task.labels):
+            classifier.head.output.bias.data[task.labels.index(label)] += offset
     front = front_for(classifier, quarter_turns=recipe.augmentation.quarter_turns)
     try:
         chosen, trials = _choose(front, classifier, task, recipe)

@@ -53,13 +53,8 @@ class Composer:
         self._healthy = (roles.weights * roles.healthy).cumsum()
         self._named = (roles.weights * (roles.healthy | roles.sick)).cumsum()
 
-    def views(self, indices: Sequence[int], random: Generator, *, twins: bool = False) -> Iterator[View]:
-        """With `twins`, each second view is the scene before it, turned and in another light."""
-        for index in indices[:: 2 if twins else 1]:
-            scene, partner, flaw = self._scene(index, random)
-            yield self._shot(scene, partner, flaw, random)
-            if twins:
-                yield self._shot(_turned(scene, int(random.integers(1, 4))), partner, flaw, random)
+    def views(self, indices: Sequence[int], random: Generator) -> Iterator[View]:
+        return (self._shot(*self._scene(index, random), random) for index in indices)
 
     def _scene(self, index: int, random: Generator) -> tuple[Pixels, int, int]:
         amounts, roles = self.amounts, self.roles
