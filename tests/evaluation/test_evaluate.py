@@ -68,7 +68,7 @@ def test_benchmark_counts_as_pytorch_does(trained):
     with FlopCounterMode(display=False) as counter:
         classifier(torch.zeros(1, 32, 32, 3, dtype=torch.uint8))
     (measured,) = records(maizescan("benchmark", "--model", trained / "model.onnx", "--format", "jsonl"))
-    assert measured["multiply_adds"] == counter.get_total_flops() // 2
+    assert measured["multiply_adds"] == counter.get_total_flops() // 2 + 2 * 32  # and choosing the turn
     # Batch norm is folded into the convolutions.
     assert measured["parameters"] == pytest.approx(sum(p.numel() for p in classifier.parameters()), rel=0.02)
     assert measured["file_bytes"] == (trained / "model.onnx").stat().st_size
