@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -63,14 +64,12 @@ def export_run(run: Run) -> None:
         if label := find_label(name, task.labels):
             classifier.head.output.bias.data[task.labels.index(label)] += offset
     front = front_for(classifier, quarter_turns=recipe.augmentation.quarter_turns)
-    try:
+    with needing_photos_of(run):
         chosen, trials = _choose(front, classifier, task, recipe)
         weights = Weights.of(classifier, seen=record["seen"])
         earlier = best.parts.get("memory")
         if recipe.network.pooling == "average":
             weights.parts["memory"] = remember(classifier, task, earlier)
-    except PhotoError as error:
-        raise MaizescanError(f"Export needs the photos that {run.manifest} lists, and one fails: {error}") from None
 
     # With kept labels, most have no val photos here, so the earlier model's rule holds.
     kept_rule = best.notes.get("rule")
@@ -104,6 +103,14 @@ def export_run(run: Run) -> None:
         f"Wrote {run.model}: {run.model.stat().st_size / 1e6:.2f} MB, {chosen.compute} compute, val accuracy "
         f"{chosen.accuracy:.1%}, unsure below {rule.threshold:.0%}, within {gap:.4f} of PyTorch."
     )
+
+
+@contextmanager
+def needing_photos_of(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except PhotoError as error:
+        raise MaizescanError(f"Export needs the photos that {run.manifest} lists, and one fails: {error}") from None
 
 
 def keeps_int8(full: Candidate, int8: Candidate) -> bool:

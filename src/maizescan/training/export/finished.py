@@ -10,9 +10,8 @@ from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import in_split
 from maizescan.diagnosis import model_file
 from maizescan.diagnosis.severity_file import BUNDLED_SEVERITY_MODEL
-from maizescan.errors import MaizescanError
-from maizescan.photos.decode import PhotoError, Pixels, load_square
-from maizescan.training.export.export import CHECKED_PHOTOS, spread
+from maizescan.photos.decode import Pixels, load_square
+from maizescan.training.export.export import CHECKED_PHOTOS, needing_photos_of, spread
 from maizescan.training.export.front import front_for
 from maizescan.training.export.rule import Rule
 from maizescan.training.export.scorer import Scorer
@@ -38,16 +37,15 @@ class Finished:
         )
         self.session = model_file.open_graph(self.file)
         self.side = model_file.input_side(self.file, self.session)
-        self._provenance = json.loads(self.session.get_modelmeta().custom_metadata_map[model_file.INFO_KEY])[
-            "provenance"
-        ]
+        self.description = json.loads(self.session.get_modelmeta().custom_metadata_map[model_file.INFO_KEY])
+        self._provenance = self.description["provenance"]
         self.compute: str = self._provenance.get("compute", "float32")
 
     def chain(self) -> Chain:
         weights = load_weights(self._weights_file)
         if model_file.measures_severity(self.session):
             return severity_chain(restored(weights.design, weights.parts["segmenter"]))
-        classifier, (_, info) = weights.classifier(), model_file.open_model(self.file)
+        classifier, info = weights.classifier(), model_file.ModelInfo(**self.description)
         sick = list(filter(info.is_sick, info.labels))
         verdict = Verdict(Rule(**self._provenance["rule"]), info.labels, sick, info.not_maize_label)
         front = front_for(classifier, quarter_turns=self._provenance["recipe"]["augmentation"]["quarter_turns"])
@@ -58,13 +56,9 @@ class Finished:
         if self.run is None:
             return [load_square(_drawn_leaf(seed), self.side)[None] for seed in range(CHECKED_PHOTOS)]
         load = load_masked_samples if model_file.measures_severity(self.session) else load_samples
-        try:
+        with needing_photos_of(self.run):
             chosen = spread(in_split(load(self.run.manifest), "val"), CHECKED_PHOTOS)
             return [load_square(sample.path, self.side)[None] for sample in chosen]
-        except PhotoError as error:
-            raise MaizescanError(
-                f"Export needs the photos that {self.run.manifest} lists, and one fails: {error}"
-            ) from None
 
 
 def _drawn_leaf(seed: int) -> Image.Image:

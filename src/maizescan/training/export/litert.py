@@ -1,7 +1,6 @@
 """A finished model as a LiteRT file, from the same stages as its ONNX file and checked against that."""
 
 import io
-import json
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
@@ -46,8 +45,7 @@ def export_litert(model: Finished, output: Path, *, int8: bool) -> None:
         raise MaizescanError(f"The LiteRT model is not written: {found}.")
     with replacing(output) as draft:
         draft.write_bytes(content)
-    description = json.loads(model.session.get_modelmeta().custom_metadata_map[model_file.INFO_KEY])
-    write_json(description_beside(output), description | {"input_side": model.side})
+    write_json(description_beside(output), model.description | {"input_side": model.side})
     checked = "val photos" if model.run else "drawn leaves"
     say(f"Wrote {output} ({len(content) / 1e6:.2f} MB) and {description_beside(output).name}. On {checked}, {found}.")
 

@@ -9,9 +9,10 @@ from maizescan.datasets.sample import in_split
 from maizescan.diagnosis.severity_file import SeverityInfo, SeverityModel
 from maizescan.errors import MaizescanError
 from maizescan.files import replacing
-from maizescan.photos.decode import PhotoError, Pixels, load_square
+from maizescan.photos.decode import Pixels, load_square
 from maizescan.progress import say
 from maizescan.training.export.describe import describe, graph_version, provenance_of
+from maizescan.training.export.export import needing_photos_of
 from maizescan.training.export.graphs import front_graph, joined, network_graph, traced
 from maizescan.training.export.shrink import with_float16_weights
 from maizescan.training.run import Run
@@ -26,10 +27,8 @@ def export_severity(run: Run) -> None:
     """Write `weights.safetensors` and `model.onnx` from the run's best checkpoint."""
     best, recipe, record = load_weights(run.best_checkpoint()), run.read_recipe(), run.read_record()
     segmenter = restored(best.design, best.parts["segmenter"])
-    try:
+    with needing_photos_of(run):
         photo = load_square(in_split(load_masked_samples(run.manifest), "val")[0].path, segmenter.design.size)
-    except PhotoError as error:
-        raise MaizescanError(f"Export needs the photos that {run.manifest} lists, and one fails: {error}") from None
     provenance, overlap = provenance_of(best, recipe, record), best.notes["history"][-1]["val_accuracy"]
     best.notes = {"network": best.notes["network"], "seen": record["seen"]}
     best.save(run.weights, half=True)
