@@ -10,7 +10,7 @@ from maizescan.datasets.sample import fingerprint, in_split
 from maizescan.diagnosis.model_file import BUNDLED_FOLDER, BUNDLED_MODEL
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.evaluation.evaluate import evaluate_models
-from maizescan.training.recipe import load_recipe
+from maizescan.training.recipe import Recipe, load_recipe
 
 SIX = ["healthy", "northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm"]
 
@@ -32,12 +32,11 @@ def test_any_int8_weights_are_within_seven_bits():
 def test_the_recipes_are_those_that_made_the_models():
     makers = {"maize": Model(), str(BUNDLED_FOLDER / "recipe.toml"): Model(), "maize-severity": SeverityModel()}
     for recipe, model in makers.items():
-        now = load_recipe(recipe).model_dump(mode="json", exclude={"machine"})
-        for section, then in model.info.provenance["recipe"].items():
-            if isinstance(then, dict):  # Values that recipes no longer have must have been switched off.
-                assert {key: now[section].get(key, 0) for key in then} == then
-            else:
-                assert now[section] == then
+        values = model.info.provenance["recipe"]
+        # The severity file names two values that recipes no longer have. They must have been off.
+        assert values["augmentation"].pop("twins", 0) == values["export"].pop("not_maize_offset", 0) == 0
+        made_by = Recipe.model_validate(values)
+        assert load_recipe(recipe).model_dump(exclude={"machine"}) == made_by.model_dump(exclude={"machine"})
 
 
 def test_it_has_seen_neither_the_test_split_nor_the_drawings(corpus):
