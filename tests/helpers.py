@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "drawing-rust.jpg"
+RELEASED = ROOT / "tests" / "released" / "0.1.0"
 CORPUS = Path(os.environ.get("MAIZESCAN_CORPUS", ROOT.parent / "shared" / "data"))
 COMMAND = [sys.executable, "-m", "maizescan"]
 
