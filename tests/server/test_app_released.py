@@ -12,6 +12,7 @@ EXPORT = RELEASED / "app-export.zip"
 
 # Requests to open a database take turns, so the app's own finds this one filled.
 RESTORE = """(stored) => {
+    if (location.protocol !== "http:") return; // A new tab is blank at first.
     const unspelled = (_, value) =>
         value?.base64 ? Uint8Array.from(atob(value.base64), (letter) => letter.charCodeAt(0)).buffer : value;
     const dump = JSON.parse(JSON.stringify(stored), unspelled);
