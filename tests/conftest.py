@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from filelock import FileLock
 from helpers import CORPUS, TINY, as_options, class_folders, maizescan
 from hypothesis import settings
 
@@ -21,14 +22,32 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def leaves(tmp_path_factory):
-    return class_folders(tmp_path_factory.mktemp("leaves"))
+def made_once(tmp_path_factory):
+    """Gives a folder that all the workers share. The first to ask for it makes it, and the others wait."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def made_once(name, make):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / f"{name}.done").exists():
+                make(shared / name)
+                (shared / f"{name}.done").touch()
+        return shared / name
+
+    return made_once
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, leaves):
+def leaves(made_once):
+    return made_once("leaves", class_folders)
+
+
+@pytest.fixture(scope="session")
+def trained(made_once, leaves):
     """A finished run on `leaves`. Tests must not change it."""
-    run = tmp_path_factory.mktemp("runs") / "spots"
-    finished = maizescan("train", leaves, "--output", run, *as_options(TINY))
-    assert finished.returncode == 0, finished.stderr
-    return run
+
+    def train(run):
+        finished = maizescan("train", leaves, "--output", run, *as_options(TINY))
+        assert finished.returncode == 0, finished.stderr
+
+    return made_once("spots", train)

@@ -5,10 +5,18 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+import warnings
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
+
+from maizescan.cli import main
+from maizescan.cli.common import INTERRUPTED
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "drawing-rust.jpg"
@@ -72,7 +80,55 @@ def as_options(overrides):
     return [f"--set={override}" for override in overrides]
 
 
-def maizescan(*arguments, **options):
+@contextmanager
+def _standard_stream(name, text):
+    """Swap it for a file that begins with `text`. Its descriptor too, since native libraries write there."""
+    number = ["stdin", "stdout", "stderr"].index(name)
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as file:
+        file.write(text)
+        file.seek(0, os.SEEK_END if number else os.SEEK_SET)
+        original = os.dup(number)
+        os.dup2(file.fileno(), number)
+        # Never closed: a library that is imported meanwhile may keep it for its log.
+        stream = open(number, "w" if number else "r", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        try:
+            with patch.object(sys, name, stream):
+                yield file
+        finally:
+            stream.flush()
+            os.dup2(original, number)
+            os.close(original)
+
+
+def _show_warning(message, category, filename, lineno, *_):
+    sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
+
+
+def maizescan(*arguments, cwd=".", input=""):
+    """Run the command line in this process, which saves importing PyTorch and the rest again."""
+    command = ["maizescan", *map(str, arguments)]
+    with (
+        chdir(cwd),
+        patch.object(sys, "argv", command),
+        patch.dict(os.environ),
+        warnings.catch_warnings(action="ignore", category=DeprecationWarning),
+        _standard_stream("stdin", input),
+        _standard_stream("stdout", "\n") as stdout,  # CSV in an empty file would get a byte order mark.
+        _standard_stream("stderr", "\n") as stderr,
+    ):
+        warnings.showwarning = _show_warning  # pytest would hide what the user sees.
+        with pytest.raises(SystemExit) as ended:
+            main()
+        if ended.value.code == INTERRUPTED:
+            raise KeyboardInterrupt
+        sys.stdout.flush()
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(command, ended.value.code or 0, stdout.read()[1:], stderr.read()[1:])
+
+
+def maizescan_process(*arguments, **options):
+    """For tests of the process itself: its environment, its imports, its pipes."""
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, check=False, **options
     )

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import COMMAND, EXAMPLE, assert_refused, maizescan, records
+from helpers import COMMAND, EXAMPLE, assert_refused, maizescan, maizescan_process, records
 
 from maizescan import diagnose
 from maizescan.diagnosis.model_file import BUNDLED_MODEL
@@ -30,7 +30,7 @@ def started(*arguments, **options):
 
 
 def test_json_lines_are_the_python_record():
-    finished = maizescan("diagnose", EXAMPLE, "--format", "jsonl")
+    finished = maizescan_process("diagnose", EXAMPLE, "--format", "jsonl")
     assert (finished.returncode, finished.stderr) == (0, "")
     assert records(finished) == [diagnose(EXAMPLE).to_dict()]
 
@@ -57,7 +57,7 @@ def test_csv_for_a_spreadsheet(folder):
     with (folder.parent / "redirected.csv").open("wb") as file:
         started("=é 2.jpg", "--format", "csv", stdout=file, cwd=folder).communicate()
     assert (folder.parent / "redirected.csv").read_bytes() == content
-    assert maizescan("diagnose", EXAMPLE, "--format", "csv").stdout.startswith("path,")
+    assert maizescan_process("diagnose", EXAMPLE, "--format", "csv").stdout.startswith("path,")
 
 
 def test_a_list_on_standard_input(folder):
@@ -74,7 +74,7 @@ def test_odd_bytes_in_a_name_stop_nothing(tmp_path, format):
         shutil.copy(EXAMPLE, tmp_path / os.fsdecode(b"caf\xe9\x1b[2J.jpg"))
     except OSError:
         pytest.skip("this file system takes only UTF-8 names")
-    finished = maizescan("diagnose", tmp_path, "--format", format)
+    finished = maizescan_process("diagnose", tmp_path, "--format", format)
     assert (finished.returncode, "caf" in finished.stdout) == (0, True)
     assert format == "csv" or "\x1b" not in finished.stdout
 
@@ -139,5 +139,5 @@ def test_the_report_extra_needs_no_pytorch(leaves, trained):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="looks where ONNX Runtime keeps its device id on Linux")
 def test_onnx_runtimes_telemetry_is_off(tmp_path):
-    assert maizescan("diagnose", EXAMPLE, env={"HOME": str(tmp_path)}).returncode == 0
+    assert maizescan_process("diagnose", EXAMPLE, env={"HOME": str(tmp_path)}).returncode == 0
     assert not list(tmp_path.iterdir())

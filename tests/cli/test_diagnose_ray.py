@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, EXAMPLE, ROOT, assert_refused, leaf, maizescan, save
+from helpers import COMMAND, EXAMPLE, ROOT, assert_refused, leaf, maizescan, maizescan_process, save
 
 pytest.importorskip("ray.data", reason="needs the ray extra")
 
@@ -55,7 +55,7 @@ def test_records_and_pictures_are_those_of_a_local_run(cluster, tmp_path, traine
         (plot / "broken.jpg").write_text("not a photo")
     command = ["diagnose", "plot", "--output", "out.jsonl", "--masks", "seen", "--overlays", "seen", "--model", trained]
     here = maizescan(*command, cwd=tmp_path / "here")
-    there = maizescan(*command, "--ray", cluster[0], cwd=tmp_path / "there")
+    there = maizescan_process(*command, "--ray", cluster[0], cwd=tmp_path / "there")
     assert (there.returncode, there.stdout, there.stderr) == (1, "", here.stderr)
 
     def written(side):
@@ -91,6 +91,6 @@ def test_no_record_is_lost_or_doubled_when_workers_are_killed(cluster, tmp_path)
 def test_a_wrong_address_is_refused_before_results_are_replaced(tmp_path, address):
     (tmp_path / "out.jsonl").write_text('{"path": "earlier"}\n')
     ray = f"--ray={f'127.0.0.1:{free_port()}' if address is None else address}"
-    finished = maizescan("diagnose", EXAMPLE, "--output", tmp_path / "out.jsonl", ray)
+    finished = maizescan_process("diagnose", EXAMPLE, "--output", tmp_path / "out.jsonl", ray)
     assert_refused(finished, "No Ray cluster answers" if address is None else "HOST:PORT")
     assert "earlier" in (tmp_path / "out.jsonl").read_text()

@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from helpers import assert_refused, maizescan
+from helpers import assert_refused, maizescan, maizescan_process
 
 from maizescan import MaizescanError, Model
 from maizescan.diagnosis.notes import languages
@@ -44,7 +44,9 @@ def test_a_folder_of_other_things_is_refused(tmp_path):
 
 
 def test_without_npm_it_says_what_to_install(tmp_path):
-    assert_refused(maizescan("app", "build", tmp_path / "site", env={**os.environ, "PATH": ""}), "npm", "Node.js")
+    assert_refused(
+        maizescan_process("app", "build", tmp_path / "site", env={**os.environ, "PATH": ""}), "npm", "Node.js"
+    )
     assert not (tmp_path / "site").exists()
 
 

@@ -11,7 +11,7 @@ from contextlib import closing
 import httpx2
 import pytest
 import uvicorn
-from helpers import EXAMPLE, assert_refused, maizescan
+from helpers import EXAMPLE, assert_refused, maizescan, maizescan_process
 from server.hosting import serving
 
 from maizescan import Model
@@ -70,7 +70,7 @@ def test_a_port_in_use_is_one_line(severity_file):
 
 
 def test_an_empty_token_does_not_leave_the_server_open():
-    assert_refused(maizescan("serve", "--port", 0, env={**os.environ, "MAIZESCAN_TOKEN": ""}), "token")
+    assert_refused(maizescan_process("serve", "--port", 0, env={**os.environ, "MAIZESCAN_TOKEN": ""}), "token")
 
 
 @pytest.mark.parametrize("missing", ["fastapi", "uvicorn", "python_multipart"])
