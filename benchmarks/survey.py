@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import fmean
 
 from maizescan import Model
-from maizescan.survey.incidence import field_incidence
-from maizescan.survey.model_error import ModelError
-from maizescan.survey.observation import Observation
+from maizescan.survey.inputs.observation import Observation
 from maizescan.survey.photos import SurveyPhoto
 from maizescan.survey.plants import group_plants
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.incidence import field_incidence
 
 CONDITIONS = ("northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm")
 INCIDENCES = (0, 5, 20, 50)

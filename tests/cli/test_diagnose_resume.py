@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maizescan import Model
-from maizescan.cli.results import Format, csv_columns, results_writer
-from maizescan.cli.resume import Call, photos_left, read_earlier
+from maizescan.cli.diagnose.results import Format, csv_columns, results_writer
+from maizescan.cli.diagnose.resume import Call, photos_left, read_earlier
 
 MODEL = Model()
 NAMES = ["a.jpg", "=é.jpg", 'two\nlines, "quoted".jpg', "bad\udcff.jpg", "a.jpg", "'=b.jpg", "z.jpg"]

@@ -5,7 +5,7 @@ import pytest
 from surveys import counts, exif, export, photo, record, sheet, table
 
 from maizescan import MaizescanError
-from maizescan.survey import app_exports
+from maizescan.survey.inputs import app_exports
 
 JUNE_14 = ("Hill / North", "2026-06-14")
 

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from surveys import model_file, photo, sheet, table
 
 from maizescan import Model
-from maizescan.survey import data_files
+from maizescan.survey.report import tables
 
 HOSTILE = "=<script>alert(1)</script> $x^$ & \x07"
 
@@ -114,7 +114,7 @@ def test_the_command(model, tmp_path, out):
 
 def test_every_column_is_documented():
     reference = (ROOT / "docs/survey-reference.md").read_text("utf-8")
-    tables = [columns for name, columns in vars(data_files).items() if name.endswith("_COLUMNS")]
+    tables = [columns for name, columns in vars(tables).items() if name.endswith("_COLUMNS")]
     assert len(tables) == 5
     assert [column for columns in tables for column in columns if f"`{column}`" not in reference] == []
 

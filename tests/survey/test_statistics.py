@@ -11,13 +11,13 @@ from surveys import INFO, KINDS, LABELS, MEASURED, counts, sheet, table
 
 from maizescan.diagnosis import Condition, Diagnosis
 from maizescan.survey.corrections import corrected
-from maizescan.survey.incidence import field_incidence
-from maizescan.survey.model_error import ModelError
-from maizescan.survey.observation import Observation
+from maizescan.survey.inputs.observation import Observation
 from maizescan.survey.photos import SurveyPhoto
 from maizescan.survey.plants import group_plants
-from maizescan.survey.plots import audpc, audps
-from maizescan.survey.shares import design_effect, most_behind, wilson
+from maizescan.survey.statistics.disease_progress import audpc, audps
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.incidence import field_incidence
+from maizescan.survey.statistics.proportions import design_effect, most_behind, wilson
 
 UNMEASURED = replace(INFO, measured_answers={})
 

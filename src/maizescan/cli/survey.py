@@ -104,8 +104,8 @@ def _thresholds(options: tuple[str, ...]) -> float | dict[str, float]:
 
 
 def _print_summary(finished: "Survey", output: Path) -> None:
-    from maizescan.survey.summary import visits_by_field
-    from maizescan.survey.words import counted, percent_text
+    from maizescan.survey.formatting import counted, percent_text
+    from maizescan.survey.report.summary import visits_by_field
     from maizescan.tables.show import print_table
 
     rows: list[list[object]] = []

@@ -11,8 +11,8 @@ from maizescan.diagnosis import Condition, Diagnosis
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.notes import all_notes, languages
 from maizescan.errors import MaizescanError, some_of
+from maizescan.survey.inputs.sheets import details_of
 from maizescan.survey.output import PHOTOS, SPARE_CORRECTIONS
-from maizescan.survey.sheets import details_of
 from maizescan.tables.read import name_key, read_table
 
 UNSURE = "unsure"

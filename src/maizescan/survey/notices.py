@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from maizescan.errors import some_of
-from maizescan.survey.incidence import Incidence
+from maizescan.survey.formatting import counted, day_text
 from maizescan.survey.plants import Plant
-from maizescan.survey.plots import Course
-from maizescan.survey.words import counted, day_text
+from maizescan.survey.statistics.disease_progress import Course
+from maizescan.survey.statistics.incidence import Incidence
 
 
 def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Sequence[Course]) -> Iterator[str]:

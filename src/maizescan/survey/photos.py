@@ -13,8 +13,8 @@ from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.photos.exif import Taken
 from maizescan.survey.cache import Examined
 from maizescan.survey.corrections import Labels, TypedCorrections, corrected
-from maizescan.survey.names import in_rounds
-from maizescan.survey.observation import Observation, real_folder
+from maizescan.survey.inputs.names import in_rounds
+from maizescan.survey.inputs.observation import Observation, real_folder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

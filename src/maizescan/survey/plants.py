@@ -8,7 +8,7 @@ from statistics import fmean
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.plant import PlantFinding, combine_photos
 from maizescan.photos.exif import Position
-from maizescan.survey.observation import Observation
+from maizescan.survey.inputs.observation import Observation
 from maizescan.survey.photos import SurveyPhoto
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from maizescan.diagnosis.model_file import ModelInfo
-from maizescan.survey.incidence import Incidence
-from maizescan.survey.model_error import ModelError
 from maizescan.survey.photos import SurveyPhoto
 from maizescan.survey.plants import Plant
-from maizescan.survey.plots import Course
-from maizescan.survey.varieties import VarietyMean
+from maizescan.survey.statistics.disease_progress import Course
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.incidence import Incidence
+from maizescan.survey.statistics.varieties import VarietyMean
 
 
 @dataclass(frozen=True, repr=False)

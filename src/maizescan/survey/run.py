@@ -10,22 +10,23 @@ from maizescan.datasets.labels import find_label, require_label
 from maizescan.diagnosis import Model
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.errors import MaizescanError
-from maizescan.survey import app_exports, output
+from maizescan.survey import output
 from maizescan.survey.cache import examine, open_cache
 from maizescan.survey.corrections import UNSURE, TypedCorrections, Vocabulary
-from maizescan.survey.data_files import data_writers
-from maizescan.survey.incidence import field_incidence
-from maizescan.survey.model_error import ModelError
+from maizescan.survey.formatting import counted
+from maizescan.survey.inputs import app_exports
+from maizescan.survey.inputs.sources import Sources
 from maizescan.survey.notices import gaps
 from maizescan.survey.output import OutputFolder
 from maizescan.survey.photos import SurveyPhoto, diagnosed, with_correction
 from maizescan.survey.plants import group_plants
-from maizescan.survey.plots import plot_courses
-from maizescan.survey.report import write_report
+from maizescan.survey.report.page import write_report
+from maizescan.survey.report.tables import data_writers
 from maizescan.survey.result import Survey
-from maizescan.survey.sources import Sources
-from maizescan.survey.varieties import variety_means
-from maizescan.survey.words import counted
+from maizescan.survey.statistics.disease_progress import plot_courses
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.incidence import field_incidence
+from maizescan.survey.statistics.varieties import variety_means
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import name_key
 

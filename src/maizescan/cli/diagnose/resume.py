@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from maizescan.cli.results import Format
+from maizescan.cli.diagnose.results import Format
 from maizescan.errors import MaizescanError
 from maizescan.tables.write import SPREADSHEET_ENCODING, unguarded
 

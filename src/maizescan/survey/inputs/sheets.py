@@ -7,7 +7,7 @@ from typing import Any
 from maizescan.datasets.manifest import MISSING, PATH_COLUMNS
 from maizescan.errors import MaizescanError
 from maizescan.photos.exif import Position, real_position
-from maizescan.survey.observation import NAMES, Observation
+from maizescan.survey.inputs.observation import NAMES, Observation
 from maizescan.tables.coordinates import read_degrees
 from maizescan.tables.dates import DateOrder, read_dates
 from maizescan.tables.read import Table

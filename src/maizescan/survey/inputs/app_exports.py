@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from maizescan.errors import MaizescanError, first_line
 from maizescan.files import replacing
-from maizescan.survey.observation import Observation
-from maizescan.survey.sheets import DETAIL_COLUMNS, read_rows
-from maizescan.survey.words import counted
+from maizescan.survey.formatting import counted
+from maizescan.survey.inputs.observation import Observation
+from maizescan.survey.inputs.sheets import DETAIL_COLUMNS, read_rows
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import Row, Table, Wanted, parse_csv
 

@@ -7,8 +7,15 @@ from pathlib import Path
 import click
 
 from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, needing, severity_model_option, threads_option
-from maizescan.cli.results import Format, csv_columns, format_for, refuse_to_overwrite, results_writer, sole_writer
-from maizescan.cli.resume import Call, Earlier, photos_left, read_earlier
+from maizescan.cli.diagnose.results import (
+    Format,
+    csv_columns,
+    format_for,
+    refuse_to_overwrite,
+    results_writer,
+    sole_writer,
+)
+from maizescan.cli.diagnose.resume import Call, Earlier, photos_left, read_earlier
 from maizescan.errors import MaizescanError
 from maizescan.progress import say, track
 
@@ -46,7 +53,7 @@ def diagnose(
 
     A PATH is a photo, a folder, or - for a list of paths on standard input.
     """
-    from maizescan.cli.inputs import photo_batches
+    from maizescan.cli.diagnose.inputs import photo_batches
     from maizescan.diagnosis import Diagnosis, Model
 
     format = format or format_for(output)

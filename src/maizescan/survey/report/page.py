@@ -14,11 +14,11 @@ from maizescan.diagnosis.pictures import thumbnail_url
 from maizescan.diagnosis.result import Diagnosis, as_percent, ranked, severity_text
 from maizescan.files import write_text
 from maizescan.photos.decode import PhotoError
-from maizescan.survey import charts, maps, summary, trials
-from maizescan.survey.drawing import label_looks
+from maizescan.survey.formatting import counted, day_text, label_text, percent_text
 from maizescan.survey.photos import SurveyPhoto
+from maizescan.survey.report import charts, maps, summary, trials
+from maizescan.survey.report.figures import label_looks
 from maizescan.survey.result import Survey
-from maizescan.survey.words import counted, day_text, label_text, percent_text
 
 MOST = {"fields": 12, "visits": 200, "comparisons": 6, "tables": 12, "rows": 200, "photos": 48, "examples": 4}
 THUMBNAIL_SIDE = 360
@@ -26,7 +26,7 @@ THUMBNAIL_SIDE = 360
 
 def write_report(path: Path, survey: Survey, title: str) -> None:
     pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "page"),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from maizescan.survey.drawing import Look, Margins, looks, panel_rows, short
-from maizescan.survey.summary import VisitSummary
-from maizescan.survey.trials import Comparison
-from maizescan.survey.words import day_text
+from maizescan.survey.formatting import day_text
+from maizescan.survey.report.figures import Look, Margins, looks, panel_rows, short
+from maizescan.survey.report.summary import VisitSummary
+from maizescan.survey.report.trials import Comparison
 
 MOST_TICKS = 5
 MOST_IN_LEGEND = 12

@@ -8,11 +8,11 @@ from typing import Literal, TypeVar
 
 from natsort import natsorted, ns
 
-from maizescan.survey.interval import Visit
-from maizescan.survey.model_error import ModelError
-from maizescan.survey.observation import FieldId
+from maizescan.survey.inputs.observation import FieldId
 from maizescan.survey.plants import Plant, mean_with_zeros
-from maizescan.survey.shares import Share, wilson
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.intervals import Visit
+from maizescan.survey.statistics.proportions import Share, wilson
 
 Place = TypeVar("Place", bound=Hashable)
 Verdict = Literal["above", "below", "unclear"]

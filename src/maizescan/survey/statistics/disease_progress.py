@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from maizescan.survey.incidence import Tally, by_place_and_date, tally
-from maizescan.survey.observation import FieldId, PlotId
+from maizescan.survey.inputs.observation import FieldId, PlotId
 from maizescan.survey.plants import Plant
+from maizescan.survey.statistics.incidence import Tally, by_place_and_date, tally
 
 MEASURES = {"incidence": "percent", "severity": "severity"}  # each, to its name in a `Tally`
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from maizescan.errors import MaizescanError, some_of
-from maizescan.survey.observation import NAMES, Observation
-from maizescan.survey.words import counted
+from maizescan.survey.formatting import counted
+from maizescan.survey.inputs.observation import NAMES, Observation
 from maizescan.tables.dates import DateOrder, read_dates
 from maizescan.tables.read import name_key
 

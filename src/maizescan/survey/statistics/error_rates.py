@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from maizescan.diagnosis.model_file import ModelInfo
-from maizescan.survey.shares import ALWAYS, NEVER, Share, mixture, wilson
+from maizescan.survey.statistics.proportions import ALWAYS, NEVER, Share, mixture, wilson
 
 
 class ModelError:

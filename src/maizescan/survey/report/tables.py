@@ -13,11 +13,11 @@ from maizescan.datasets.sample import Sample
 from maizescan.files import write_text
 from maizescan.survey import output
 from maizescan.survey.corrections import UNSURE, Typed
-from maizescan.survey.incidence import Tally
-from maizescan.survey.observation import NAMES, FieldId, PlotId
+from maizescan.survey.inputs.observation import NAMES, FieldId, PlotId
 from maizescan.survey.plants import Plant
-from maizescan.survey.plots import MEASURES
 from maizescan.survey.result import Survey
+from maizescan.survey.statistics.disease_progress import MEASURES
+from maizescan.survey.statistics.incidence import Tally
 from maizescan.tables.write import write_csv
 
 Row = dict[str, Any]

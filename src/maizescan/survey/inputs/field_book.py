@@ -8,9 +8,9 @@ from typing import Any
 
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.exif import Position
-from maizescan.survey.names import number_key
-from maizescan.survey.observation import Observation, PlotId
-from maizescan.survey.sheets import ALIASES, DETAIL_COLUMNS, columns_in, details_of, position_of
+from maizescan.survey.inputs.names import number_key
+from maizescan.survey.inputs.observation import Observation, PlotId
+from maizescan.survey.inputs.sheets import ALIASES, DETAIL_COLUMNS, columns_in, details_of, position_of
 from maizescan.tables.read import name_key, read_table
 
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from maizescan.survey.incidence import Incidence, by_place_and_date
-from maizescan.survey.observation import FieldId
+from maizescan.survey.formatting import counted, day_text, label_text, percent_text
+from maizescan.survey.inputs.observation import FieldId
 from maizescan.survey.plants import Plant
 from maizescan.survey.result import Survey
-from maizescan.survey.shares import differ
-from maizescan.survey.words import counted, day_text, label_text, percent_text
+from maizescan.survey.statistics.incidence import Incidence, by_place_and_date
+from maizescan.survey.statistics.proportions import differ
 
 _VERDICTS = {
     "above": "Above your threshold of {:g}%.",

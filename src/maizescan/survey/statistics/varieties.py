@@ -8,8 +8,8 @@ from statistics import fmean, stdev
 
 from natsort import natsorted, ns
 
-from maizescan.survey.observation import FieldId
-from maizescan.survey.plots import MEASURES, Course
+from maizescan.survey.inputs.observation import FieldId
+from maizescan.survey.statistics.disease_progress import MEASURES, Course
 
 Dates = tuple[datetime.date | None, datetime.date | None]  # for an area its first and last; else None and the date
 

@@ -9,11 +9,11 @@ from maizescan.datasets.manifest import photo_locator
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.find import SYSTEM_FOLDERS, find_photos
 from maizescan.photos.formats import PHOTO_SUFFIXES
-from maizescan.survey import app_exports, folders, names, sheets
-from maizescan.survey.field_book import FieldBook
-from maizescan.survey.observation import Observation, real_folder
+from maizescan.survey.formatting import counted
+from maizescan.survey.inputs import app_exports, folders, names, sheets
+from maizescan.survey.inputs.field_book import FieldBook
+from maizescan.survey.inputs.observation import Observation, real_folder
 from maizescan.survey.output import holds_unpacked_photos
-from maizescan.survey.words import counted
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import read_table
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any
 
 from maizescan.errors import MaizescanError, some_of
-from maizescan.survey.observation import NAMES, FieldId, Observation
+from maizescan.survey.inputs.observation import NAMES, FieldId, Observation
 from maizescan.tables.read import name_key
 
 # Each numbered thing, and what it is numbered within.

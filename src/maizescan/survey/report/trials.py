@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from maizescan.survey.observation import FieldId
-from maizescan.survey.plots import Course
+from maizescan.survey.inputs.observation import FieldId
 from maizescan.survey.result import Survey
-from maizescan.survey.varieties import VarietyMean
+from maizescan.survey.statistics.disease_progress import Course
+from maizescan.survey.statistics.varieties import VarietyMean
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from maizescan.photos.exif import Position
-from maizescan.survey.drawing import HEALTHY_LOOK, MUTED, Look, Margins, panel_rows, short
-from maizescan.survey.summary import VisitSummary
-from maizescan.survey.words import day_text
+from maizescan.survey.formatting import day_text
+from maizescan.survey.report.figures import HEALTHY_LOOK, MUTED, Look, Margins, panel_rows, short
+from maizescan.survey.report.summary import VisitSummary
 
 METRES_A_DEGREE = 111_195
 SMALLEST_SPAN = 20  # metres; a phone knows its place no better

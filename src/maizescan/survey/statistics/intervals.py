@@ -10,9 +10,9 @@ from functools import cached_property
 from scipy import special
 
 from maizescan.diagnosis.plant import photos_needed
-from maizescan.survey.model_error import ModelError
 from maizescan.survey.plants import Plant
-from maizescan.survey.shares import ALWAYS, Share, design_effect, most_behind, wilson
+from maizescan.survey.statistics.error_rates import ModelError
+from maizescan.survey.statistics.proportions import ALWAYS, Share, design_effect, most_behind, wilson
 
 
 class Visit:

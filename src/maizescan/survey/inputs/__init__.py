@@ -1,0 +1,1 @@
+"""From folders, sheets, field books and the app's exports to observations."""

@@ -1,0 +1,1 @@
+"""Incidence with its intervals, disease progress, and variety means."""
