@@ -114,9 +114,9 @@ def test_the_command(model, tmp_path, out):
 
 def test_every_column_is_documented():
     reference = (ROOT / "docs/survey-reference.md").read_text("utf-8")
-    tables = [columns for name, columns in vars(tables).items() if name.endswith("_COLUMNS")]
-    assert len(tables) == 5
-    assert [column for columns in tables for column in columns if f"`{column}`" not in reference] == []
+    headers = [columns for name, columns in vars(tables).items() if name.endswith("_COLUMNS")]
+    assert len(headers) == 5
+    assert [column for columns in headers for column in columns if f"`{column}`" not in reference] == []
 
 
 def test_the_python_example_runs_with_the_bundled_models(monkeypatch, capsys, tmp_path):
