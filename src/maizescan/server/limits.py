@@ -30,16 +30,16 @@ class Backlog:
         self.bytes = 0
 
     @contextmanager
-    def share(self) -> Iterator["Share"]:
-        share = Share(self)
+    def reservation(self) -> Iterator["Reservation"]:
+        reservation = Reservation(self)
         try:
-            yield share
+            yield reservation
         finally:
-            self.photos -= share.photos
-            self.bytes -= share.bytes
+            self.photos -= reservation.photos
+            self.bytes -= reservation.bytes
 
 
-class Share:
+class Reservation:
     """One request's part of the backlog. It grows as data arrives, so a slow sender holds only what it has sent."""
 
     def __init__(self, backlog: Backlog) -> None:

@@ -10,7 +10,7 @@ from starlette.datastructures import FormData, Headers, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from maizescan.server.limits import Backlog, Share, busy, megabytes, too_large
+from maizescan.server.limits import Backlog, Reservation, busy, megabytes, too_large
 
 FILES_FIELD = "files"
 HOW_TO_SEND = f"Send each photo as a multipart/form-data part named '{FILES_FIELD}', with a file name."
@@ -24,8 +24,8 @@ class Upload(NamedTuple):
 @asynccontextmanager
 async def receiving(request: Request, backlog: Backlog) -> AsyncIterator[Upload]:
     """The files are gone, and their room in the backlog is free, when the block ends."""
-    with backlog.share() as share:
-        form = await _parsed(request, share)
+    with backlog.reservation() as reservation:
+        form = await _parsed(request, reservation)
         try:
             yield _sorted_out(form)
         finally:
@@ -37,48 +37,48 @@ class _LimitedParser(MultiPartParser):
 
     spool_max_size = 512 * 1024  # A larger file waits on disk, in a temporary file with no name.
 
-    def __init__(self, headers: Headers, stream: AsyncGenerator[bytes, None], share: Share) -> None:
+    def __init__(self, headers: Headers, stream: AsyncGenerator[bytes, None], reservation: Reservation) -> None:
         super().__init__(headers, stream, max_files=float("inf"), max_fields=16, max_part_size=1024)
         self.reached_end = False
-        self._share = share
+        self._reservation = reservation
         self._whole_files = 0
         self._part_bytes = 0
 
     def on_part_begin(self) -> None:
-        self._share.add_photo()
+        self._reservation.add_photo()
         self._part_bytes = 0
         super().on_part_begin()
 
     def on_part_data(self, data: bytes, start: int, end: int) -> None:
         self._part_bytes += end - start
-        if self._part_bytes > (limit := self._share.limits.file_bytes):
+        if self._part_bytes > (limit := self._reservation.limits.file_bytes):
             raise too_large(f"File {self._whole_files + 1} is larger than the limit of {megabytes(limit)}.")
         super().on_part_data(data, start, end)
 
     def on_part_end(self) -> None:
         super().on_part_end()
         self._whole_files += isinstance(self.items[-1][1], UploadFile)
-        if self._whole_files > (limit := self._share.limits.files):
+        if self._whole_files > (limit := self._reservation.limits.files):
             raise too_large(f"The request has more than the limit of {limit} files.")
 
     def on_end(self) -> None:
         self.reached_end = True
 
 
-async def _parsed(request: Request, share: Share) -> FormData:
+async def _parsed(request: Request, reservation: Reservation) -> FormData:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise HTTPException(415, HOW_TO_SEND)
-    share.check_room_for(int(request.headers.get("content-length", 0)))
+    reservation.check_room_for(int(request.headers.get("content-length", 0)))
     try:
-        async with aclosing(_counted(request, share)) as chunks:
-            parser = _LimitedParser(request.headers, chunks, share)
+        async with aclosing(_counted(request, reservation)) as chunks:
+            parser = _LimitedParser(request.headers, chunks, reservation)
             form = await parser.parse()
     except MultiPartException as error:
         raise HTTPException(400, f"{error.message} {HOW_TO_SEND}") from None
     except ClientDisconnect:
         raise HTTPException(400, "The upload was broken off.") from None
     except TimeoutError:
-        raise HTTPException(408, f"The upload was silent for {share.limits.silent_seconds:g} seconds.") from None
+        raise HTTPException(408, f"The upload was silent for {reservation.limits.silent_seconds:g} seconds.") from None
     except OSError as error:
         raise busy(f"The server cannot hold the upload: {error.strerror}.") from None
     if not parser.reached_end:
@@ -87,14 +87,14 @@ async def _parsed(request: Request, share: Share) -> FormData:
     return form
 
 
-async def _counted(request: Request, share: Share) -> AsyncGenerator[bytes, None]:
+async def _counted(request: Request, reservation: Reservation) -> AsyncGenerator[bytes, None]:
     async with aclosing(request.stream()) as chunks:
         while True:
-            async with asyncio.timeout(share.limits.silent_seconds):
+            async with asyncio.timeout(reservation.limits.silent_seconds):
                 chunk = await anext(chunks, None)
             if chunk is None:
                 return
-            share.add_bytes(len(chunk))
+            reservation.add_bytes(len(chunk))
             yield chunk
 
 

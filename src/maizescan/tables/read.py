@@ -19,7 +19,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 MAX_BYTES = 500_000_000
 
-Record = tuple[int, list[str]]  # a row that is not empty, after the line on which it starts
+NumberedCells = tuple[int, list[str]]  # a row that is not empty, after the line on which it starts
 
 
 def name_key(name: str) -> str:
@@ -57,9 +57,9 @@ class Wanted:
     other_columns: Collection[str] = ()
     key_alone: bool = False  # whether a key column is enough for a table
 
-    def header(self, records: Iterable[Record]) -> _Header | None:
+    def header(self, lines: Iterable[NumberedCells]) -> _Header | None:
         candidates = []
-        for line, cells in islice(records, HEADER_WITHIN_ROWS):
+        for line, cells in islice(lines, HEADER_WITHIN_ROWS):
             keys = [name_key(cell) for cell in cells if cell]
             if (len(keys) > 1 or self.key_alone) and any(key in self.key_columns for key in keys):
                 known = len({key for key in keys if key in self.key_columns or key in self.other_columns})
@@ -97,20 +97,20 @@ def parse_csv(name: str, content: bytes, wanted: Wanted) -> Table:
     headers = {
         separator: header
         for separator in SEPARATORS
-        if (header := wanted.header(_records(name, text, separator, strict=False)))
+        if (header := wanted.header(_csv_lines(name, text, separator, strict=False)))
     }
     if not headers:
         raise wanted.not_in(name)
     separator = max(headers, key=lambda separator: headers[separator].fit)
-    return _table(name, headers[separator], _records(name, text, separator, strict=True))
+    return _table(name, headers[separator], _csv_lines(name, text, separator, strict=True))
 
 
 def _read_workbook(path: Path, wanted: Wanted) -> Table:
     tables = {}
     for title, rows in worksheets(path, MAX_BYTES):
-        records = [(line, cells) for line, row in enumerate(rows, 1) if any(cells := _cleaned(row))]
-        if header := wanted.header(records):
-            tables[title] = (header, records)
+        lines = [(line, cells) for line, row in enumerate(rows, 1) if any(cells := _cleaned(row))]
+        if header := wanted.header(lines):
+            tables[title] = (header, lines)
     if not tables:
         raise wanted.not_in(str(path))
     if len(tables) > 1:  # Reading one would drop the others in silence.
@@ -125,12 +125,12 @@ def _cleaned(cells: Iterable[str]) -> list[str]:
     return [unguarded(cell).strip() for cell in cells]
 
 
-def _records(name: str, text: str, separator: str, *, strict: bool) -> Iterator[Record]:
+def _csv_lines(name: str, text: str, separator: str, *, strict: bool) -> Iterator[NumberedCells]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
-        for record in reader:
-            if any(cells := _cleaned(record)):
+        for parsed in reader:
+            if any(cells := _cleaned(parsed)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -138,12 +138,12 @@ def _records(name: str, text: str, separator: str, *, strict: bool) -> Iterator[
             raise MaizescanError(f"{name}, line {line}: a quotation mark is out of place ({error}).") from None
 
 
-def _table(name: str, header: _Header, records: Iterable[Record]) -> Table:
+def _table(name: str, header: _Header, lines: Iterable[NumberedCells]) -> Table:
     keys = [name_key(cell) for cell in header.cells]
     if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise MaizescanError(f"{name}, line {header.line}: more than one column is named {some_of(twice)}.")
     rows = []
-    for line, cells in records:
+    for line, cells in lines:
         if line <= header.line or cells == header.cells:  # Joined files repeat their header.
             continue
         if any(cells[len(keys) :]):

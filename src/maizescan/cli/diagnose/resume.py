@@ -13,7 +13,7 @@ from maizescan.cli.diagnose.results import Format
 from maizescan.errors import MaizescanError
 from maizescan.tables.write import SPREADSHEET_ENCODING, unguarded
 
-Record = dict[str, Any]
+StoredFields = dict[str, Any]
 
 
 class Call(NamedTuple):
@@ -41,7 +41,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
     earlier = Earlier()
     if not output.is_file():
         return earlier
-    unsettled: list[Record] = []
+    unsettled: list[StoredFields] = []
     with output.open("rb") as file:
         try:
             for record in _csv_records(file, columns) if format is Format.csv else _json_records(file):
@@ -92,11 +92,11 @@ def _whole_lines(file: BinaryIO) -> Iterator[str]:
             raise ValueError
 
 
-def _json_records(file: BinaryIO) -> Iterator[Record]:
+def _json_records(file: BinaryIO) -> Iterator[StoredFields]:
     return (json.loads(line) for line in _whole_lines(file) if line.strip())
 
 
-def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[Record]:
+def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[StoredFields]:
     rows = (row for row in csv.reader(_whole_lines(file)) if "".join(row).strip())
     if next(rows, columns) != columns:
         raise ValueError
@@ -106,7 +106,7 @@ def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[Record]:
         yield {column: unguarded(cell) or None for column, cell in zip(columns, row, strict=True)}
 
 
-def _check_same_call(record: Record, call: Call, output: Path) -> None:
+def _check_same_call(record: StoredFields, call: Call, output: Path) -> None:
     measured = record["severity_percent"] is not None or record["severity_reason"] is not None
     before = Call(record["model"], measured, record["overlay"] is not None, record["mask"] is not None)
     for option, then, now in zip(Call._fields, before, call, strict=True):

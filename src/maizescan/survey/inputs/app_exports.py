@@ -28,7 +28,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # RuntimeErr
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class AppRecord:
     observation: Observation
     updated: datetime
     archive: Path | None = None
@@ -48,14 +48,14 @@ def may_be_export(path: Path) -> bool:
         return True
 
 
-def records_of(source: str, table: Table, observations: Sequence[Observation]) -> list[Record]:
+def records_of(source: str, table: Table, observations: Sequence[Observation]) -> list[AppRecord]:
     """`observations` are the rows of `table`."""
     return [
         _record(f"{source}, line {row.line}", row, each) for row, each in zip(table.rows, observations, strict=True)
     ]
 
 
-def read_zip(path: Path, photo_folder: Path, date_order: DateOrder | None) -> list[Record]:
+def read_zip(path: Path, photo_folder: Path, date_order: DateOrder | None) -> list[AppRecord]:
     """Its photos will be in `photo_folder` after `unpack`, under names of our own choice."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -87,7 +87,7 @@ def read_zip(path: Path, photo_folder: Path, date_order: DateOrder | None) -> li
     return records
 
 
-def newest(records: Sequence[Record], notices: list[str]) -> list[Record]:
+def newest(records: Sequence[AppRecord], notices: list[str]) -> list[AppRecord]:
     """Each record once, as it was last changed, with its photo from the newest export that has it."""
     versions = defaultdict(list)
     for record in records:
@@ -95,7 +95,7 @@ def newest(records: Sequence[Record], notices: list[str]) -> list[Record]:
     if repeats := len(records) - len(versions):
         notices.append(f"The exports overlap in {counted(repeats, 'row')}. Each record counts once, as last changed.")
 
-    def merged(same: list[Record]) -> Record:
+    def merged(same: list[AppRecord]) -> AppRecord:
         # On a tie the corrected one wins, so that the order of the files does not matter.
         same.sort(key=lambda record: (record.updated, record.observation.correction), reverse=True)
         holder = next(filter(_has_photo, same), same[0])
@@ -104,7 +104,7 @@ def newest(records: Sequence[Record], notices: list[str]) -> list[Record]:
     return _as_whole_plants([merged(same) for same in versions.values()])
 
 
-def unpack(records: Iterable[Record], notices: list[str]) -> None:
+def unpack(records: Iterable[AppRecord], notices: list[str]) -> None:
     """A photo that is already there is left alone, so that it is not diagnosed again."""
     wanted = defaultdict(list)
     for record in records:
@@ -124,7 +124,7 @@ def unpack(records: Iterable[Record], notices: list[str]) -> None:
             notices.append(f"{path.name} is damaged: {counted(damaged, 'photo')} could not be unpacked.")
 
 
-def _record(place: str, row: Row, observation: Observation) -> Record:
+def _record(place: str, row: Row, observation: Observation) -> AppRecord:
     version, record_id, updated = (row.cells[key] for key in ("format_version", "record_id", "updated"))
     if version != str(FORMAT_VERSION):
         remedy = "Upgrade maizescan." if version.isdecimal() else "Use the export as the app wrote it."
@@ -135,10 +135,10 @@ def _record(place: str, row: Row, observation: Observation) -> Record:
         time = datetime.fromisoformat(updated)
     except ValueError:
         raise MaizescanError(f"{place}: 'updated' is '{updated}', not a time such as 2026-06-14T09:30:00Z.") from None
-    return Record(replace(observation, record_id=record_id.lower()), time.replace(tzinfo=time.tzinfo or UTC))
+    return AppRecord(replace(observation, record_id=record_id.lower()), time.replace(tzinfo=time.tzinfo or UTC))
 
 
-def _as_whole_plants(records: list[Record]) -> list[Record]:
+def _as_whole_plants(records: list[AppRecord]) -> list[AppRecord]:
     """A scout corrects a plant, not a photo. And a plant whose last photo was added after midnight is still one."""
 
     def plant_of(each: Observation) -> object:
@@ -158,7 +158,7 @@ def _as_whole_plants(records: list[Record]) -> list[Record]:
     return [replace(record, observation=whole(record.observation)) for record in records]
 
 
-def _has_photo(record: Record) -> bool:
+def _has_photo(record: AppRecord) -> bool:
     path = record.observation.path
     return record.member is not None if record.archive else path is not None and path.is_file()
 

@@ -27,7 +27,7 @@ class Sources:
     date_order: DateOrder | None
     notices: list[str]
     _plain: list[Observation] = field(default_factory=list)
-    _records: list[app_exports.Record] = field(default_factory=list)
+    _records: list[app_exports.AppRecord] = field(default_factory=list)
 
     def add(self, path: Path) -> None:
         if path.is_dir():
@@ -41,7 +41,7 @@ class Sources:
         else:
             self._add_sheet(path)
 
-    def settled(self, field_book: Path | None) -> tuple[list[Observation], list[app_exports.Record]]:
+    def settled(self, field_book: Path | None) -> tuple[list[Observation], list[app_exports.AppRecord]]:
         """Every observation once, with its names made consistent; and the app's records among them."""
         records = app_exports.newest(self._records, self.notices)
         observations = [*self._plain, *(record.observation for record in records)]

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from maizescan.survey.formatting import day_text
 from maizescan.survey.report.figures import Look, Margins, looks, panel_rows, short
 from maizescan.survey.report.summary import VisitSummary
-from maizescan.survey.report.trials import Comparison
+from maizescan.survey.report.trials import VarietyComparison
 
 MOST_TICKS = 5
 MOST_IN_LEGEND = 12
@@ -36,10 +36,10 @@ def field_curves(fields: Sequence[Sequence[VisitSummary]], look_of: Mapping[str 
     return panel_rows(fields, draw, height=2.6, margins=Margins())
 
 
-def variety_curves(comparison: Comparison) -> list[str]:
+def variety_curves(comparison: VarietyComparison) -> list[str]:
     """Each variety's mean over time, with its standard error."""
 
-    def draw(axes: Axes, comparison: Comparison) -> None:
+    def draw(axes: Axes, comparison: VarietyComparison) -> None:
         curves = {variety: means for variety, means in comparison.curves.items() if means}
         days = _date_axis(axes, (each.date for means in curves.values() for each in means))
         lines = []

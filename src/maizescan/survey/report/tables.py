@@ -20,7 +20,7 @@ from maizescan.survey.statistics.disease_progress import MEASURES
 from maizescan.survey.statistics.incidence import Tally
 from maizescan.tables.write import write_csv
 
-Row = dict[str, Any]
+Cells = dict[str, Any]
 
 _TALLY = [each.name for each in fields(Tally)]
 _PLANT_NAMES = [name for name in NAMES if name != "leaf"]
@@ -52,7 +52,7 @@ VARIETY_COLUMNS = [
 def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[Path], None]]:
     """Each file's name, and what writes it to a path in the output folder."""
     plant_rows = list(map(_plant_row, survey.plants))
-    tables: dict[str, tuple[Sequence[str], Iterable[Row]]] = {
+    tables: dict[str, tuple[Sequence[str], Iterable[Cells]]] = {
         output.PHOTOS: (PHOTO_COLUMNS, _photo_rows(survey)),
         output.PLANTS: (PLANT_COLUMNS, plant_rows),
         output.INCIDENCE: (INCIDENCE_COLUMNS, _incidence_rows(survey)),
@@ -71,7 +71,7 @@ def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[
     return writers
 
 
-def _photo_rows(survey: Survey) -> Iterator[Row]:
+def _photo_rows(survey: Survey) -> Iterator[Cells]:
     for plant in survey.plants:
         for photo in plant.photos:
             finding, by_model, observation = photo.finding, photo.by_model, photo.observation
@@ -97,7 +97,7 @@ def _photo_rows(survey: Survey) -> Iterator[Row]:
             }
 
 
-def _plant_row(plant: Plant) -> Row:
+def _plant_row(plant: Plant) -> Cells:
     finding = plant.finding
     return {
         "survey_plant": plant.number,
@@ -114,13 +114,13 @@ def _plant_row(plant: Plant) -> Row:
     }
 
 
-def _incidence_rows(survey: Survey) -> Iterator[Row]:
+def _incidence_rows(survey: Survey) -> Iterator[Cells]:
     for row in survey.incidence:
         own = ("date", "condition", "low", "high", "threshold", "verdict", "design_effect", "allows_for_model_error")
         yield row.field._asdict() | _cells(row.tally, _TALLY) | _cells(row, own)
 
 
-def _plot_rows(survey: Survey) -> Iterator[Row]:
+def _plot_rows(survey: Survey) -> Iterator[Cells]:
     """An area is on its plot's last row alone, so that a model fitted to the column counts each plot once."""
     for course in survey.plots:
         rows = [
@@ -134,7 +134,7 @@ def _plot_rows(survey: Survey) -> Iterator[Row]:
         yield from rows
 
 
-def _variety_rows(survey: Survey) -> Iterator[Row]:
+def _variety_rows(survey: Survey) -> Iterator[Cells]:
     for mean in survey.varieties:
         yield (mean.field._asdict() if mean.field else {}) | _cells(mean, VARIETY_COLUMNS[len(FieldId._fields) :])
 
@@ -148,7 +148,7 @@ def _training_samples(survey: Survey) -> Iterator[Sample]:
                 yield Sample(photo.observation.path, photo.correction, group=group, source="survey", setting="field")
 
 
-def _write_points(path: Path, plant_rows: Iterable[Row]) -> None:
+def _write_points(path: Path, plant_rows: Iterable[Cells]) -> None:
     features = [
         {
             "type": "Feature",
@@ -162,7 +162,7 @@ def _write_points(path: Path, plant_rows: Iterable[Row]) -> None:
     write_text(path, json.dumps(collection, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def _cells(source: object, names: Iterable[str]) -> Row:
+def _cells(source: object, names: Iterable[str]) -> Cells:
     return {name: _rounded(getattr(source, name)) for name in names}
 
 

@@ -12,7 +12,7 @@ from maizescan.survey.statistics.varieties import VarietyMean
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VarietyComparison:
     """The varieties of one field, for one condition."""
 
     field: FieldId | None
@@ -54,7 +54,7 @@ def plot_tables(survey: Survey) -> dict[tuple[FieldId, str], list[Course]]:
     return tables
 
 
-def comparisons(survey: Survey) -> Iterator[Comparison]:
+def comparisons(survey: Survey) -> Iterator[VarietyComparison]:
     chosen = worth_showing(survey)
     groups = defaultdict(list)
     for mean in survey.varieties:
@@ -64,7 +64,7 @@ def comparisons(survey: Survey) -> Iterator[Comparison]:
         yield _comparison(field, condition, means)
 
 
-def _comparison(field: FieldId | None, condition: str, means: Sequence[VarietyMean]) -> Comparison:
+def _comparison(field: FieldId | None, condition: str, means: Sequence[VarietyMean]) -> VarietyComparison:
     date = max((each.date for each in means if each.date), default=None)
     first_date = min((each.first_date for each in means if each.first_date and each.date == date), default=None)
     rows: dict[str, dict[str, VarietyMean]] = {each.variety: {} for each in means}
@@ -84,4 +84,6 @@ def _comparison(field: FieldId | None, condition: str, means: Sequence[VarietyMe
     for each in sorted((each for each in means if each.date), key=lambda each: each.date or datetime.date.min):
         if each.measure == measure:
             curves[each.variety].append(each)
-    return Comparison(field, condition, date, (first_date, date) if first_date else None, measure, ranked, curves)
+    return VarietyComparison(
+        field, condition, date, (first_date, date) if first_date else None, measure, ranked, curves
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from maizescan.diagnosis.model_file import ModelInfo
-from maizescan.survey.statistics.proportions import ALWAYS, NEVER, Share, mixture, wilson
+from maizescan.survey.statistics.proportions import ALWAYS, NEVER, Proportion, mixture, wilson
 
 
 class ModelError:
@@ -21,16 +21,16 @@ class ModelError:
     def is_known(self, condition: str) -> bool:
         return condition in self.answers or condition in self.other_conditions
 
-    def named(self, condition: str) -> Share:
+    def named(self, condition: str) -> Proportion:
         """How often a photo of the condition is called that. If it was not measured, nothing may rest on it."""
         return self._rate(condition, [condition]) if condition in self.answers else NEVER
 
-    def named_or_unsure(self, condition: str) -> Share:
+    def named_or_unsure(self, condition: str) -> Proportion:
         if condition in self.answers:
             return self._rate(condition, [condition, "unsure"])
         return NEVER if condition in self.other_conditions else ALWAYS
 
-    def false_alarms(self, condition: str, others: Mapping[str, int]) -> Share:
+    def false_alarms(self, condition: str, others: Mapping[str, int]) -> Proportion:
         """How often a photo of something else is called the condition, where `others` counts what else is there."""
         rates = {label: self._rate(label, [condition]) for label in self.answers if label != condition}
         if not rates or condition in self.other_conditions:
@@ -47,6 +47,6 @@ class ModelError:
         pools = [sum(self.answers.values(), Counter[str]()), self.answers.get(self._healthy or "")]
         return max(pool["unsure"] / pool.total() for pool in pools if pool)
 
-    def _rate(self, label: str, answers: Collection[str]) -> Share:
+    def _rate(self, label: str, answers: Collection[str]) -> Proportion:
         counts = self.answers[label]
         return wilson(sum(counts[answer] for answer in answers), counts.total())

@@ -12,10 +12,10 @@ from maizescan.survey.inputs.observation import FieldId
 from maizescan.survey.plants import Plant, mean_with_zeros
 from maizescan.survey.statistics.error_rates import ModelError
 from maizescan.survey.statistics.intervals import Visit
-from maizescan.survey.statistics.proportions import Share, wilson
+from maizescan.survey.statistics.proportions import Proportion, wilson
 
 Place = TypeVar("Place", bound=Hashable)
-Verdict = Literal["above", "below", "unclear"]
+ThresholdVerdict = Literal["above", "below", "unclear"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +44,14 @@ class Incidence:
     tally: Tally
     low: float
     high: float
-    sampled: Share  # Wilson's, widened for clusters: as it would be with a model that is always right
+    sampled: Proportion  # Wilson's, widened for clusters: as it would be with a model that is always right
     design_effect: float
     allows_for_model_error: bool
     unusually_unsure: bool
     threshold: float | None
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> ThresholdVerdict | None:
         """Only the whole interval decides."""
         if self.threshold is None:
             return None
@@ -98,7 +98,7 @@ def field_incidence(
             for condition, with_severity in conditions.items():
                 counts = tally(visited, condition, with_severity=with_severity)
                 inflation = visit.design_effect(condition)
-                sampled = wilson(counts.affected, counts.decided, inflation) if counts.decided else Share(0, 0, 1)
+                sampled = wilson(counts.affected, counts.decided, inflation) if counts.decided else Proportion(0, 0, 1)
                 rows.append(
                     Incidence(
                         field=field,

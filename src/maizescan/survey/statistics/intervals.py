@@ -12,7 +12,7 @@ from scipy import special
 from maizescan.diagnosis.plant import photos_needed
 from maizescan.survey.plants import Plant
 from maizescan.survey.statistics.error_rates import ModelError
-from maizescan.survey.statistics.proportions import ALWAYS, Share, design_effect, most_behind, wilson
+from maizescan.survey.statistics.proportions import ALWAYS, Proportion, design_effect, most_behind, wilson
 
 
 class Visit:
@@ -67,14 +67,14 @@ class Visit:
             evidence.append((seen, self._error.named(condition)))
         return min(most_behind(wilson(count, total, inflation), rate) for count, rate in evidence)
 
-    def _quiet(self, alarms: Share, plant_alarms: Callable[[float, int], float]) -> Share:
+    def _quiet(self, alarms: Proportion, plant_alarms: Callable[[float, int], float]) -> Proportion:
         """How often a plant without the condition raises no alarm, from how often a photo does."""
 
         def over_plants(rate: float) -> float:
             alarmed = sum(plants * plant_alarms(rate, photos) for photos, plants in self._photo_counts.items())
             return alarmed / len(self.plants)
 
-        return Share(*map(over_plants, alarms)).rest
+        return Proportion(*map(over_plants, alarms)).rest
 
 
 def _may_have(plant: Plant, condition: str) -> bool:

@@ -9,31 +9,31 @@ from typing import NamedTuple
 from scipy import stats
 
 
-class Share(NamedTuple):
+class Proportion(NamedTuple):
     value: float
     low: float
     high: float
 
     @property
-    def rest(self) -> "Share":
-        return Share(1 - self.value, 1 - self.high, 1 - self.low)
+    def rest(self) -> "Proportion":
+        return Proportion(1 - self.value, 1 - self.high, 1 - self.low)
 
 
-ALWAYS = Share(1, 1, 1)
+ALWAYS = Proportion(1, 1, 1)
 NEVER = ALWAYS.rest
 
 
 @lru_cache(maxsize=2**16)
-def wilson(count: int, total: int, design_effect: float = 1) -> Share:
+def wilson(count: int, total: int, design_effect: float = 1) -> Proportion:
     """Wilson's interval. Clustered plants tell as much as `total / design_effect` independent ones."""
     value = count / total
     if design_effect == 1:
         limits = stats.binomtest(count, total).proportion_ci(method="wilson")
-        return Share(value, float(limits.low), float(limits.high))
+        return Proportion(value, float(limits.low), float(limits.high))
     # SciPy takes whole counts, and rounding them must not pull either limit inward.
     effective = max(1, round(total / design_effect))
     plain, widened = wilson(count, total), wilson(round(value * effective), effective)
-    return Share(value, min(plain.low, widened.low), max(plain.high, widened.high))
+    return Proportion(value, min(plain.low, widened.low), max(plain.high, widened.high))
 
 
 def design_effect(affected: Sequence[Hashable], everyone: Sequence[Hashable]) -> float:
@@ -46,23 +46,23 @@ def design_effect(affected: Sequence[Hashable], everyone: Sequence[Hashable]) ->
     return max(1, len(sizes) / (len(sizes) - 1) * squares / (len(everyone) * share * (1 - share)))
 
 
-def mixture(weights: Mapping[str, int], shares: Mapping[str, Share]) -> Share:
+def mixture(weights: Mapping[str, int], shares: Mapping[str, Proportion]) -> Proportion:
     """The weighted mean of independent shares. Their distances to a limit add in squares (MOVER)."""
     total = sum(weights.values())
     parts = [(weight / total, shares[name]) for name, weight in weights.items()]
     value = math.fsum(weight * share.value for weight, share in parts)
     below = math.hypot(*(weight * (share.value - share.low) for weight, share in parts))
     above = math.hypot(*(weight * (share.high - share.value) for weight, share in parts))
-    return Share(value, max(0, value - below), min(1, value + above))
+    return Proportion(value, max(0, value - below), min(1, value + above))
 
 
-def differ(one: Share, other: Share) -> bool:
+def differ(one: Proportion, other: Proportion) -> bool:
     """Whether Newcombe's interval for their difference leaves out zero."""
     smaller, larger = sorted((one, other))
     return larger.value - smaller.value > math.hypot(larger.value - larger.low, smaller.high - smaller.value)
 
 
-def most_behind(seen: Share, rate: Share) -> float:
+def most_behind(seen: Proportion, rate: Proportion) -> float:
     """The upper limit of a share of which we see `seen`, when each member is seen at `rate`.
 
     It is the MOVER limit of `seen / rate`. With a rate of exactly 1, that is `seen.high`.
