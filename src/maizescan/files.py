@@ -1,4 +1,4 @@
-"""Write a file so that a reader, or a crash, meets either the old one or the whole new one."""
+"""Write files safely: one writer at a time, and a reader or a crash meets the old file or the whole new one."""
 
 import json
 import os
@@ -6,6 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
+
+from maizescan.errors import MaizescanError
+
+
+@contextmanager
+def locked(lock_file: Path, busy_message: str) -> Iterator[None]:
+    """Hold the lock for the block, or refuse at once if someone else has it. Its folder is made if need be."""
+    from filelock import FileLock, Timeout  # Slow to import, and most calls write no file.
+
+    try:
+        lock = FileLock(lock_file).acquire(blocking=False)
+    except Timeout:
+        raise MaizescanError(busy_message) from None
+    with lock:
+        yield
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 import os
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 from stand_ins import severity_file
@@ -10,8 +8,9 @@ from surveys import as_csv, counts, exif, model_file, photo, sheet, table
 from maizescan import MaizescanError, Model
 from maizescan.datasets.manifest import read_manifest
 from maizescan.survey import cache, run, run_survey
+from maizescan.survey.output import OutputFolder
 
-CACHE = ".maizescan-survey/cache.sqlite"
+CACHE = ".maizescan-survey/cache.jsonl"
 
 
 @pytest.fixture
@@ -62,16 +61,24 @@ def test_another_model_diagnoses_everything_again(survey, farm, model, tmp_path)
 
 def test_a_cache_that_is_damaged_or_of_another_format_is_rebuilt(survey, farm, out):
     survey(farm)
-    with closing(sqlite3.connect(out / CACHE)) as database:
-        database.execute(f"PRAGMA user_version = {cache.FORMAT_VERSION + 1}")
+    version = f'"format_version": {cache.FORMAT_VERSION}'
+    (out / CACHE).write_text((out / CACHE).read_text().replace(version, f"{version}0"))
     assert survey(farm).newly_diagnosed == 3
-    (out / CACHE).write_bytes(b"damaged" * 100)
-    assert [survey(farm).newly_diagnosed for _ in range(2)] == [3, 0]
+    for damage in (b"damaged" * 100, b"\0\xff\n" * 100):
+        (out / CACHE).write_bytes(damage)
+        assert [survey(farm).newly_diagnosed for _ in range(2)] == [3, 0]
+
+
+@pytest.mark.parametrize("ending", [b"", b"\0\0\n"])
+def test_a_cache_that_was_cut_short_loses_only_its_last_photo(survey, farm, out, ending):
+    survey(farm)
+    (out / CACHE).write_bytes((out / CACHE).read_bytes()[:-20] + ending)
+    assert [survey(farm).newly_diagnosed for _ in range(2)] == [1, 0]
 
 
 def test_two_surveys_cannot_write_in_one_folder_at_once(survey, farm, out):
     survey(farm)
-    with cache.open_cache(out / CACHE), pytest.raises(MaizescanError, match="Another survey"):
+    with OutputFolder(out, []).locked(), pytest.raises(MaizescanError, match="Another survey"):
         survey(farm)
 
 

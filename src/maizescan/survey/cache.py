@@ -1,11 +1,7 @@
-"""Diagnose each photo once: what the models said is kept beside the report."""
+"""Diagnose each photo once: what the models said is kept beside the report, as JSON Lines."""
 
 import json
-import os
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -13,18 +9,11 @@ from typing import NamedTuple
 from maizescan import __version__
 from maizescan.datasets.sample import fingerprint
 from maizescan.diagnosis import Condition, Diagnosis, Model
-from maizescan.errors import MaizescanError
 from maizescan.photos.exif import Taken, read_taken
 from maizescan.progress import track
+from maizescan.tables.journal import json_lines, open_after
 
-FORMAT_VERSION = 1
-SAVE_EVERY = 2  # seconds: the most work that a power cut can lose
-
-_SCHEMA = f"""
-    DROP TABLE IF EXISTS photos;
-    CREATE TABLE photos (path BLOB PRIMARY KEY, stamp TEXT, record TEXT);
-    PRAGMA user_version = {FORMAT_VERSION};
-"""
+FORMAT_VERSION = 2
 
 
 class Examined(NamedTuple):
@@ -34,71 +23,45 @@ class Examined(NamedTuple):
     is_new: bool
 
 
-@contextmanager
-def open_cache(path: Path) -> Iterator[sqlite3.Connection]:
-    """While it is open, no other survey can write in the same folder."""
-    try:
-        try:
-            cache = _locked(path)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:  # Damaged. It holds nothing that cannot be worked out again.
-            path.unlink()
-            cache = _locked(path)
-        with closing(cache):
-            try:
-                yield cache
-            finally:
-                cache.commit()
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise MaizescanError(f"Another survey is writing in {path.parent.parent}. Wait for it to end.") from None
-        raise MaizescanError(f"Cannot use the cache {path}: {error}. It is safe to delete.") from None
-
-
-def _locked(path: Path) -> sqlite3.Connection:
-    cache = sqlite3.connect(path, timeout=0)
-    try:
-        cache.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-        if cache.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
-            cache.executescript(_SCHEMA)
-    except BaseException:
-        cache.close()
-        raise
-    return cache
-
-
 def examine(
-    cache: sqlite3.Connection, photos: dict[str, Path], model: Model, *, severity: bool, threads: int | None
+    cache: Path, photos: dict[str, Path], model: Model, *, severity: bool, threads: int | None
 ) -> dict[str, Examined]:
     """Diagnose the photos that are new or changed, or that other models saw. The keys name them in the cache."""
     files = [model.path, *([model.severity_model.path] if severity else [])]
-    judges = " ".join([__version__, *map(fingerprint, files)])
-    examined = {}
-    pending = []
-    for key, path in photos.items():
-        size, times = _size_and_times(path)
-        stamp = f"{judges} {size} {times}"
-        found = cache.execute("SELECT record FROM photos WHERE path = ? AND stamp = ?", (os.fsencode(key), stamp))
-        if row := found.fetchone():
-            examined[key] = Examined(*_loaded(row[0]), size, is_new=False)
-        else:
-            pending.append((key, size, stamp))
+    header = {"format_version": FORMAT_VERSION, "maizescan": __version__, "models": list(map(fingerprint, files))}
+    stamps = {key: _size_and_times(path) for key, path in photos.items()}
+    examined, kept_bytes = _read(cache, header, stamps)
 
-    paths = [photos[key] for key, _, _ in pending]
-    diagnoses = track(model.diagnose_many(paths, threads=threads, severity=severity), "Diagnosing", len(paths))
-    saved_at = time.monotonic()
-    for diagnosis, path, (key, size, stamp) in zip(diagnoses, paths, pending, strict=True):
-        taken = read_taken(path)
-        examined[key] = Examined(diagnosis, taken, size, is_new=True)
-        if diagnosis.status != "error":  # Its cause may pass, with the file unchanged.
-            row = (os.fsencode(key), stamp, _dumped(diagnosis, taken))
-            cache.execute("INSERT OR REPLACE INTO photos VALUES (?, ?, ?)", row)
-        if time.monotonic() - saved_at > SAVE_EVERY:
-            cache.commit()
-            saved_at = time.monotonic()
-    cache.commit()
+    pending = [key for key in photos if key not in examined]
+    diagnoses = model.diagnose_many([photos[key] for key in pending], threads=threads, severity=severity)
+    with open_after(cache, kept_bytes) as stream:
+        if not kept_bytes:
+            print(json.dumps(header), file=stream)
+        for diagnosis, key in zip(track(diagnoses, "Diagnosing", len(pending)), pending, strict=True):
+            taken = read_taken(photos[key])
+            examined[key] = Examined(diagnosis, taken, stamps[key][0], is_new=True)
+            if diagnosis.status != "error":  # Its cause may pass, with the file unchanged.
+                day = taken.day and taken.day.isoformat()
+                entry = [key, stamps[key], diagnosis.to_dict() | {"path": None}, day, taken.position]
+                print(json.dumps(entry), file=stream, flush=True)
     return examined
+
+
+def _read(cache: Path, header: object, stamps: dict[str, tuple[int | None, str]]) -> tuple[dict[str, Examined], int]:
+    """What it says of the photos that are unchanged, and how many of its bytes to keep."""
+    examined, kept_bytes = {}, 0
+    # What follows any damage is dropped. The cache holds nothing that cannot be worked out again.
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError), cache.open("rb") as file:
+        entries = json_lines(file)
+        if next(entries, None) != header:
+            return {}, 0
+        for key, (size, times), record, day, position in entries:
+            if stamps.get(key) == (size, times):
+                record["conditions"] = [Condition(**condition) for condition in record["conditions"]]
+                taken = Taken(day and date.fromisoformat(day), position and tuple(position))
+                examined[key] = Examined(Diagnosis(**record), taken, size, is_new=False)
+            kept_bytes = file.tell()
+    return examined, kept_bytes
 
 
 def _size_and_times(path: Path) -> tuple[int | None, str]:
@@ -108,13 +71,3 @@ def _size_and_times(path: Path) -> tuple[int | None, str]:
         return None, ""
     # Photo tools can keep the time of modification, but not the time of change.
     return status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _dumped(diagnosis: Diagnosis, taken: Taken) -> str:
-    return json.dumps([diagnosis.to_dict() | {"path": None}, taken.day and taken.day.isoformat(), taken.position])
-
-
-def _loaded(text: str) -> tuple[Diagnosis, Taken]:
-    record, day, position = json.loads(text)
-    record["conditions"] = [Condition(**condition) for condition in record["conditions"]]
-    return Diagnosis(**record), Taken(day and date.fromisoformat(day), position and tuple(position))

@@ -3,12 +3,12 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 from maizescan.datasets.sample import fingerprint
 from maizescan.errors import MaizescanError, some_of
-from maizescan.files import replacing, unused_name, write_json
+from maizescan.files import locked, replacing, unused_name, write_json
 from maizescan.progress import say
 
 REPORT = "report.html"
@@ -45,7 +45,7 @@ class OutputFolder:
     def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
         """Refuse a folder in which a survey would destroy something. Nothing is written yet."""
         self.path = path
-        self.cache_file = path / STATE / "cache.sqlite"
+        self.cache_file = path / STATE / "cache.jsonl"
         self._fingerprints_file = path / STATE / "written.json"
         if path.exists() and not path.is_dir():
             raise MaizescanError(f"--output {path} is a file. Name a folder.")
@@ -61,8 +61,8 @@ class OutputFolder:
                 f"--output {path} already has {some_of(present)}, which no survey wrote. Choose another folder."
             )
 
-    def claim(self) -> None:
-        self.cache_file.parent.mkdir(parents=True, exist_ok=True)
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.path / STATE / "lock", f"Another survey is writing in {self.path}. Wait for it to end.")
 
     def publish(self, writers: Mapping[str, Callable[[Path], None]]) -> None:
         """Write every file aside, and only then put them in place. One with no writer is out of date, and goes."""

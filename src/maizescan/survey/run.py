@@ -11,7 +11,7 @@ from maizescan.diagnosis import Model
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.errors import MaizescanError
 from maizescan.survey import output
-from maizescan.survey.cache import examine, open_cache
+from maizescan.survey.cache import examine
 from maizescan.survey.corrections import UNSURE, TypedCorrections, Vocabulary
 from maizescan.survey.formatting import counted
 from maizescan.survey.inputs import app_exports
@@ -72,10 +72,9 @@ def run_survey(
     vocabulary = Vocabulary(info)
     given = [vocabulary.labels_in(each.correction, each.origin) if each.correction else () for each in observations]
 
-    folder.claim()
-    with open_cache(folder.cache_file) as cache:
+    with folder.locked():
         app_exports.unpack(records, notices)
-        diagnose = partial(examine, cache, model=model, severity=severity, threads=threads)
+        diagnose = partial(examine, folder.cache_file, model=model, severity=severity, threads=threads)
         photos = diagnosed(observations, given, folder.path, diagnose, visit_days)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
         typed = TypedCorrections(folder.path, vocabulary, {(photo.link, photo.photo_id) for photo in photos})

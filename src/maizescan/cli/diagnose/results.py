@@ -6,15 +6,17 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import fields
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from maizescan.errors import MaizescanError
+from maizescan.files import locked
 from maizescan.photos.formats import PHOTO_SUFFIXES
 from maizescan.progress import AboveTheBar, printable
+from maizescan.tables.journal import open_after
 from maizescan.tables.write import SPREADSHEET_ENCODING, CsvWriter
 
 if TYPE_CHECKING:
@@ -58,24 +60,16 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[str]) -> None:
         )
 
 
-@contextmanager
-def sole_writer(output: Path | None) -> Iterator[None]:
+def sole_writer(output: Path | None) -> AbstractContextManager[None]:
     """A command repeated while the first still runs would double its records."""
     if output is None or (output.exists() and not output.is_file()):
-        yield
-        return
+        return nullcontext()
     import hashlib
     import tempfile
 
-    from filelock import FileLock, Timeout
-
     name = hashlib.sha256(bytes(Path.home()) + bytes(output.resolve())).hexdigest()[:16]
-    try:
-        lock = FileLock(Path(tempfile.gettempdir(), f"maizescan-{name}.lock")).acquire(blocking=False)
-    except Timeout:
-        raise MaizescanError(f"Another maizescan is still writing {output}.") from None
-    with lock:
-        yield
+    lock_file = Path(tempfile.gettempdir(), f"maizescan-{name}.lock")
+    return locked(lock_file, f"Another maizescan is still writing {output}.")
 
 
 @contextmanager
@@ -100,11 +94,7 @@ def results_writer(
 
 def _opened(format: Format, output: Path | None, kept_bytes: int) -> TextIO | nullcontext[TextIO]:
     if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        encoding = SPREADSHEET_ENCODING if format is Format.csv else "utf-8"
-        if kept_bytes:
-            os.truncate(output, kept_bytes)
-        return output.open("a" if kept_bytes else "w", encoding=encoding, errors="backslashreplace", newline="")
+        return open_after(output, kept_bytes, SPREADSHEET_ENCODING if format is Format.csv else "utf-8")
     if format is Format.csv:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
         target = os.fstat(sys.stdout.fileno())

@@ -1,7 +1,6 @@
 """`diagnose --resume`: what a results file holds already, and which photos are left."""
 
 import csv
-import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from maizescan.cli.diagnose.results import Format
 from maizescan.errors import MaizescanError
-from maizescan.tables.write import SPREADSHEET_ENCODING, unguarded
+from maizescan.tables.journal import json_lines, whole_lines
+from maizescan.tables.write import unguarded
 
 StoredFields = dict[str, Any]
 
@@ -44,7 +44,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
     unsettled: list[StoredFields] = []
     with output.open("rb") as file:
         try:
-            for record in _csv_records(file, columns) if format is Format.csv else _json_records(file):
+            for record in _csv_records(file, columns) if format is Format.csv else json_lines(file):
                 if not record["model"] or not record["path"]:  # A row that someone added.
                     raise ValueError
                 unsettled.append(record)
@@ -84,20 +84,8 @@ def _key(path: str) -> bytes:
     return os.path.abspath(path).encode("utf-8", "backslashreplace")  # noqa: PTH100 - asks nothing of the disk
 
 
-def _whole_lines(file: BinaryIO) -> Iterator[str]:
-    for number, line in enumerate(file):
-        if line.endswith(b"\n"):
-            yield line.decode(SPREADSHEET_ENCODING)
-        elif number == 0 and b"\r" in line[:-1]:  # Not one line cut short, but many that end in another way.
-            raise ValueError
-
-
-def _json_records(file: BinaryIO) -> Iterator[StoredFields]:
-    return (json.loads(line) for line in _whole_lines(file) if line.strip())
-
-
 def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[StoredFields]:
-    rows = (row for row in csv.reader(_whole_lines(file)) if "".join(row).strip())
+    rows = (row for row in csv.reader(whole_lines(file)) if "".join(row).strip())
     if next(rows, columns) != columns:
         raise ValueError
     for row in rows:
