@@ -15,7 +15,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from maizescan import Model
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.masks import load_masked_samples
-from maizescan.photos.decode import load_square
+from maizescan.photos.decode import load_pixels, load_square
 from maizescan.tables.read import read_table
 
 SIDE = 384
@@ -55,7 +55,7 @@ def measure_severity(model, healthy, drawn, chance):
     made = [of_known_area(chance.choice(close_ups), chance.choice(drawn), chance) for _ in range(KNOWN_AREAS)]
     severity = model.severity_model
     errors = np.array(
-        [severity.measure(load_square(photo, severity.input_side)).percent - true for photo, true in made]
+        [severity.measure(load_pixels(photo, severity.info.sizes)).percent - true for photo, true in made]
     )
     print(
         f"{len(made)} composites, mean true severity {np.mean([true for _, true in made]):.1f}%: mean error "

@@ -13,9 +13,9 @@ from sklearn.metrics import recall_score
 
 from maizescan import Model
 from maizescan.datasets.load import load_samples
+from maizescan.diagnosis.model_file import SeverityModel
 from maizescan.diagnosis.result import ranked
-from maizescan.diagnosis.severity_file import SeverityModel
-from maizescan.photos.decode import load_preview, load_square
+from maizescan.photos.decode import load_pixels, load_preview
 
 SIX_CLASSES = ["healthy", "northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm"]
 LONGEST_SIDE = 640
@@ -53,7 +53,7 @@ def on_ground(photo, leaf, colour, scale=0.85):
 
 
 def leaf_of(photo, severity):
-    mask = severity.measure(load_square(photo, severity.input_side)).mask
+    mask = severity.measure(load_pixels(photo, severity.info.sizes)).mask
     return Image.fromarray(np.uint8(255) * (mask > 0))
 
 

@@ -22,24 +22,22 @@ from torchvision.transforms import v2
 
 from maizescan.datasets.load import load_samples, sort_out_unreadable
 from maizescan.datasets.sample import in_split
-from maizescan.training.lesson import ClassifierLesson
+from maizescan.training.device import Device
 from maizescan.training.loop import Trainer
-from maizescan.training.machine import Machine
-from maizescan.training.network import Classifier
+from maizescan.training.networks.classifier import Classifier
+from maizescan.training.networks.pixels import planes_of
+from maizescan.training.objectives.classification import Classification
 from maizescan.training.recipe import load_recipe
 from maizescan.training.run import Run
-from maizescan.training.task import define_task
 
 
 def ours(folder, recipe):
     started = time.perf_counter()
     samples, _ = sort_out_unreadable(load_samples(folder))
-    task = define_task(samples, recipe.data, [], has_teacher=False)
     with tempfile.TemporaryDirectory() as scratch:
-        classifier = Classifier(recipe.network, task.labels)
-        machine = Machine(recipe.machine)
-        lesson = ClassifierLesson(classifier, task, recipe, machine, Path(scratch))
-        Trainer(lesson, recipe, machine).fit(Run(Path(scratch)))
+        run, device = Run(Path(scratch)), Device(recipe.machine)
+        run.scratch.mkdir()
+        Trainer(Classification(samples, recipe, device, None, None), recipe, device).fit(run)
     return time.perf_counter() - started
 
 
@@ -78,7 +76,7 @@ def plain(folder, recipe, workers):
     optimiser = torch.optim.AdamW(network.parameters(), recipe.optimiser.learning_rate)
 
     def loss(images, labels):
-        return torch.nn.functional.cross_entropy(network.head(network.head.pool(network.features(images))), labels)
+        return torch.nn.functional.cross_entropy(network.head(network.head.pool(network.feature_maps(images))), labels)
 
     for _ in range(recipe.schedule.epochs):
         network.train()
@@ -96,17 +94,17 @@ def plain(folder, recipe, workers):
 def step_rate(recipe, setting):
     """Photos a second of the training step alone."""
     network = Classifier(recipe.network, ["a", "b"]).train()
-    machine = Machine(recipe.machine.model_copy(update={"precision": setting.split()[0]}))
+    device = Device(recipe.machine.model_copy(update={"precision": setting.split()[0]}))
     photos = torch.randint(256, (32, 224, 224, 3), dtype=torch.uint8)
-    images = network.normalised(photos).contiguous()
+    images = network.normalised(planes_of(photos)).contiguous()
     if "channels-last" in setting:
-        machine.place(network)
-        images = network.normalised(photos)
+        device.place(network)
+        images = network.normalised(planes_of(photos))
     times = []
     for _ in range(5):
         started = time.perf_counter()
-        with machine.autocast():
-            network.features(images).float().square().mean().backward()
+        with device.autocast():
+            network.feature_maps(images).float().square().mean().backward()
         times.append(time.perf_counter() - started)
     return len(photos) / min(times)
 
@@ -134,7 +132,9 @@ def main():
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--settings", action="store_true", help="time the step at each precision and memory layout")
     options = parser.parse_args()
-    recipe = load_recipe(options.recipe, [f"schedule.epochs={options.epochs}", "schedule.min_steps=1"])
+    recipe = load_recipe(
+        options.recipe, [f"schedule.epochs={options.epochs}", "schedule.min_steps=1", "network.weights=none"]
+    )
     if options.settings:
         for setting in ("float32", "float32 channels-last", "bfloat16 channels-last"):
             print(f"{options.recipe}, {setting}: {alone(step_rate, recipe, setting):.0f} photos a second")

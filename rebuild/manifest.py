@@ -1,7 +1,7 @@
-"""The manifest that the bundled classifier trains on: the corpus, with some of `train` labelled anew.
+"""The manifest that the bundled classifier trains on: the corpus, with some photos labelled anew.
 
-Both CSV files here are model-labelled, by looking at the photos; no plant pathologist checked them.
-An empty label leaves a photo out. `val` and `test` are never touched.
+The CSV files here are model-labelled, by looking at the photos; no plant pathologist checked them. An empty label
+leaves a photo out. In `val`, only photos that were `damaged` are given a cause, and `test` is never touched.
 """
 
 import argparse
@@ -15,18 +15,25 @@ from maizescan.datasets.sample import Sample
 from maizescan.tables.read import read_table
 
 MODEL_LABELS = Path(__file__).parent / "model_labels.csv"
+VAL_LABELS = Path(__file__).parent / "model_labels_val.csv"
 BLIGHT_WITH_RUST = Path(__file__).parent / "blight_with_rust.csv"
 
 
 def relabelled_corpus(corpus: Path) -> list[Sample]:
-    changes = {corpus / row.cells["path"]: row.cells["label"] for row in read_table(MODEL_LABELS, ["path"], []).rows}
+    changes, causes = (
+        {corpus / row.cells["path"]: row.cells["label"] for row in read_table(file, ["path"], []).rows}
+        for file in (MODEL_LABELS, VAL_LABELS)
+    )
     drawn = [sample for sample in load_masked_samples(corpus / "lesions.csv") if sample.path in changes]
     samples = load_samples(corpus / "photos.csv")
     samples += [replace(sample, source="lesions", setting="field", mask=None) for sample in drawn]
     if strays := changes.keys() - {sample.path for sample in samples if sample.split == "train"}:
         raise SystemExit(f"{MODEL_LABELS.name} may only name photos of train, not {min(strays)}.")
+    if strays := causes.keys() - {s.path for s in samples if (s.split, s.label) == ("val", "damaged")}:
+        raise SystemExit(f"{VAL_LABELS.name} may only name damaged photos of val, not {min(strays)}.")
+    changes |= causes
     return [
-        replace(sample, labels=(changes[sample.path],)) if sample.path in changes else sample
+        replace(sample, labels=tuple(changes[sample.path].split("|"))) if sample.path in changes else sample
         for sample in samples
         if changes.get(sample.path) != ""
     ]

@@ -23,9 +23,9 @@ from maizescan.datasets.sample import Sample, fingerprint
 from maizescan.photos.decode import load_square
 from maizescan.progress import track
 from maizescan.training import recipe
-from maizescan.training.backbones import build_backbone
-from maizescan.training.machine import Machine
-from maizescan.training.network import normalised
+from maizescan.training.device import Device
+from maizescan.training.networks.backbones import build_backbone
+from maizescan.training.networks.pixels import normalised, planes_of
 
 BACKBONE, SIDE, GRID = "vit_base_patch14_dinov2.lvd142m", 224, 16
 PHOTOS = {"train": 100, "val": 12}  # of each source and label
@@ -41,14 +41,16 @@ class Patches:
         self.folder = folder / f"{BACKBONE}-{SIDE}"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.backbone = build_backbone(BACKBONE, SIDE, pretrained=True).eval()
-        self.machine = Machine(recipe.Machine(device="cpu"))
+        self.device = Device(recipe.MachineConfig(device="cpu"))
 
     def __call__(self, sample: Sample) -> np.ndarray:
         file = self.folder / f"{fingerprint(sample.path)}.npy"
         if not file.exists():
             photo = torch.tensor(load_square(sample.path, SIDE))[None]
-            with torch.no_grad(), self.machine.autocast():
-                image = normalised(photo, self.backbone.pixel_mean, self.backbone.pixel_spread)
+            with torch.no_grad(), self.device.autocast():
+                image = normalised(
+                    planes_of(photo), self.backbone.pixel_mean, self.backbone.pixel_spread, level_exposure=False
+                )
                 np.save(file, self.backbone(image)[0].half().numpy())
         return torch.from_numpy(np.load(file)).float().flatten(1).T.numpy()
 
@@ -72,7 +74,7 @@ def sure_patches(sample: Sample, centred_features: np.ndarray) -> tuple[np.ndarr
         return (neutral < 0.05) | (green > 0.9), (neutral > 0.98) & (green < 0.02) & (sample.label != "healthy")
     leaf = CENTRE & (green > 0.9)
     if sample.mask:
-        leaf |= shares(load_regions(sample, SIDE)[1]) > 0.6
+        leaf |= shares(load_regions(sample, (SIDE, SIDE))[1]) > 0.6
     if leaf.sum() < 12:
         return nothing, nothing
     directions = centred_features / np.linalg.norm(centred_features, axis=1, keepdims=True)

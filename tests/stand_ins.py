@@ -4,13 +4,17 @@ import numpy as np
 import onnx
 from PIL import Image, ImageDraw
 
-from maizescan.diagnosis.model_file import INFO_KEY, SEEN_KEY, STATUSES, ModelInfo
-from maizescan.diagnosis.severity_file import SeverityInfo
+from maizescan.diagnosis.model_file import INFO_KEY, SEEN_KEY, STATUSES, ModelInfo, SeverityInfo
 
 SOIL, GREEN, BROWN = (40, 40, 160), (40, 160, 40), (200, 120, 40)
 LABELS = ["healthy", "northern_leaf_blight", "rust", "gray_leaf_spot", "maize_streak", "not_maize"]
 REASON_CODES = [None, "low_confidence", "not_maize", "too_dark", "no_detail", "blurred", "too_far"]
 BOX = [0.25, 0.25, 0.5, 0.75]
+
+
+def model_info(labels, name="m", side=32, **fields):
+    plain = {"healthy_label": "healthy", "not_maize_label": "not_maize", "reason_codes": REASON_CODES}
+    return ModelInfo(name=name, version="1", provenance={}, sizes=[(side, side)], labels=labels, **(plain | fields))
 
 
 def spotted_leaf(lesion_share=0.25, size=(192, 128)):
@@ -23,7 +27,7 @@ def spotted_leaf(lesion_share=0.25, size=(192, 128)):
     return image
 
 
-def severity_file(path, *, side=64, unmeasured_labels=("maize_streak", "fall_armyworm"), seen=()):
+def severity_file(path, *, side=64, unmeasured_labels=("maize_streak", "fall_armyworm"), seen=(), **gate):
     """Leaf is whatever is more green than blue. Lesion is leaf that is more red than green."""
     graph = f"""
         severity (uint8[N, {side}, {side}, 3] photos) =>
@@ -55,7 +59,14 @@ def severity_file(path, *, side=64, unmeasured_labels=("maize_streak", "fall_arm
             any_leaf = Greater (leaf_area, zero)
             leaf_found = Cast <to = 7> (any_leaf)
         }}"""
-    info = SeverityInfo("by-colour", "1", list(unmeasured_labels), {})
+    info = SeverityInfo(
+        name="by-colour",
+        version="1",
+        provenance={},
+        sizes=[(side, side)],
+        unmeasured_labels=list(unmeasured_labels),
+        **gate,
+    )
     return saved_graph(graph, {INFO_KEY: info.to_json(), SEEN_KEY: " ".join(seen)}, path)
 
 
@@ -83,7 +94,7 @@ def classifier_file(path, likeliest="rust", *, reason_code=None, conditions=None
     )
     declared = ", ".join(f"{kind} {name}" for name, kind in types.items())
     graph = f"classifier (uint8[N, {side}, {side}, 3] photos) => ({declared}) {{ {constants} }}"
-    info = ModelInfo("one-answer", "1", LABELS, "healthy", "not_maize", REASON_CODES, {})
+    info = model_info(LABELS, "one-answer", side)
     return saved_graph(graph, {INFO_KEY: info.to_json()}, path)
 
 

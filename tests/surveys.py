@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from helpers import save
 from PIL import ExifTags, Image, ImageDraw
-from stand_ins import saved_graph, spotted_leaf
+from stand_ins import model_info, saved_graph, spotted_leaf
 
-from maizescan.diagnosis.model_file import INFO_KEY, STATUSES, ModelInfo
+from maizescan.diagnosis.model_file import INFO_KEY, STATUSES
 
 LABELS = ["healthy", "rust", "maize_streak", "not_maize"]
 REASON_CODES = [None, "low_confidence", "not_maize"]
@@ -20,7 +20,7 @@ MEASURED = {
     "rust": {"rust": 14, "unsure": 5, "healthy": 1},
     "maize_streak": {"maize_streak": 270, "unsure": 25, "healthy": 5},
 }
-INFO = ModelInfo("by-swatch", "1", LABELS, "healthy", "not_maize", REASON_CODES, {}, MEASURED)
+INFO = model_info(LABELS, "by-swatch", 16, reason_codes=REASON_CODES, measured_answers=MEASURED)
 
 # Each kind of photo: its probabilities, status and reason.
 KINDS = {

@@ -6,7 +6,7 @@ from helpers import ROOT
 
 from maizescan.training.recipe import Recipe
 
-LAYERS = ["cli", "server", "survey", "training", "evaluation", "datasets", "diagnosis", "photos", "tables"]
+LAYERS = ["cli", "server", "survey", "training", "evaluation", "decision", "datasets", "diagnosis", "photos", "tables"]
 SOURCE = ROOT / "src" / "maizescan"
 
 

@@ -2,48 +2,37 @@
 
 from functools import partial
 
+import numpy as np
 import onnx
-import torch
 
 from benchmarks.speed.peers import worker
 from benchmarks.speed.timing import print_table, rates
-from maizescan.diagnosis.model_file import BUNDLED_MODEL
+from maizescan.diagnosis.bundled import BUNDLED
+from maizescan.training.export.graphs import PLANES, traced
+from maizescan.training.export.quantise import with_int8_compute
+from maizescan.training.networks.classifier import Classifier
+from maizescan.training.recipe import load_recipe
 
 PAPERS = {"SqueezeNet 1.1": "squeezenet", "ML-CNN": "ml-cnn"}
 
 
 def paper_files(folder):
     """Untrained, which is as fast, and with none of the turning, heat map and rule that the bundled file has."""
-    from maizescan.training.export.graphs import front_graph, joined, traced
-    from maizescan.training.export.shrink import with_int8_compute
-    from maizescan.training.export.stages import IMAGES, Planes, Stage
-    from maizescan.training.network import Classifier
-    from maizescan.training.recipe import load_recipe
-
-    class Logits(Stage):
-        def __init__(self, classifier):
-            super().__init__()
-            self.classifier = classifier
-
-        def forward(self, given):
-            head = self.classifier.head
-            return {"logits": head(head.pool(self.classifier.features(given[IMAGES])))}
-
     files = {}
     for name, recipe in PAPERS.items():
         files |= {f"{name}, {compute}": folder / f"{recipe}-{compute}.onnx" for compute in ("float32", "int8")}
         if not files[f"{name}, int8"].exists():
             design = load_recipe(recipe, ["network.size=224", "network.denoise=false"]).network
-            classifier, images = Classifier(design, list("abcdefgh")).eval(), torch.randn(2, 3, 224, 224)
-            network = traced(Logits(classifier), {IMAGES: images})
+            network = onnx.utils.Extractor(traced(Classifier(design, list("abcdefgh")).eval()))
+            network = network.extract_model([PLANES], ["features"])
+            planes = np.random.default_rng(0).integers(256, size=(2, 3, 224, 224), dtype=np.uint8)
             onnx.save(network, files[f"{name}, float32"])
-            int8 = with_int8_compute(network, classifier, [images.numpy()])
-            onnx.save(joined(front_graph(Planes(), classifier.backbone, 224), int8, "n/"), files[f"{name}, int8"])
+            onnx.save(with_int8_compute(network, [planes]), files[f"{name}, int8"])
     return files
 
 
 def the_model_alone(bench):
-    files = {"The bundled model": BUNDLED_MODEL} | paper_files(bench.work)
+    files = {"The bundled model": BUNDLED["maize"].model} | paper_files(bench.work)
     with worker(bench.peers, "one_network") as ask:
 
         def seconds_for(file, runtime, count):

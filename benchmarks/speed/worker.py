@@ -87,7 +87,8 @@ def one_network():
         session = new_session(Path(file))
         (source,) = session.get_inputs()
         dtype = np.uint8 if "uint8" in source.type else np.float32
-        feed = {source.name: np.random.default_rng(0).integers(0, 256, (1, *source.shape[1:])).astype(dtype)}
+        shape = [1, *(length if isinstance(length, int) else 224 for length in source.shape[1:])]
+        feed = {source.name: np.random.default_rng(0).integers(0, 256, shape).astype(dtype)}
         if runtime == "ONNX Runtime":
             return lambda: session.run(None, feed)
         import openvino

@@ -11,7 +11,7 @@ import pytest
 from helpers import COMMAND, EXAMPLE, assert_refused, maizescan, maizescan_process, records
 
 from maizescan import diagnose
-from maizescan.diagnosis.model_file import BUNDLED_MODEL
+from maizescan.diagnosis.bundled import BUNDLED
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or file names")
 
@@ -104,7 +104,7 @@ def test_wrong_calls_get_one_line(tmp_path):
 
 
 def test_output_replaces_earlier_results_and_never_an_input(folder):
-    shutil.copy(BUNDLED_MODEL, folder / "model.onnx")
+    shutil.copy(BUNDLED["maize"].model, folder / "model.onnx")
     (folder / "list.txt").write_text(f"{EXAMPLE}\n")
     for name in ("out.csv", "out.jsonl", "out.txt") * 2:
         assert maizescan("diagnose", EXAMPLE, "--output", folder / name).returncode == 0

@@ -7,8 +7,6 @@ import pytest
 from helpers import EXAMPLE, assert_refused, maizescan, records, save
 from stand_ins import classifier_file, severity_file, spotted_leaf
 
-from maizescan.diagnosis.model_file import BUNDLED_MODEL
-
 
 @pytest.fixture
 def models(tmp_path):
@@ -49,7 +47,7 @@ def test_pictures_among_the_photos_are_never_diagnosed(models, plot):
 def test_a_wrong_call_leaves_earlier_results_alone(models, plot, tmp_path):
     call = ["diagnose", plot, "--output", tmp_path / "results.csv"]
     (tmp_path / "results.csv").write_text(earlier := "path,status,label,confidence,and so on")
-    assert_refused(maizescan(*call, "--severity-model", BUNDLED_MODEL), "not a severity file", "--model")
+    assert_refused(maizescan(*call, "--severity-model", "maize"), "not a severity file", "--model")
     assert_refused(maizescan(*call, "--model", models[-1]), "--severity-model")
     assert_refused(maizescan(*call, *models, "--masks", plot / "leaf.png"), "leaf.png", "not a folder")
     assert (tmp_path / "results.csv").read_text() == earlier

@@ -11,7 +11,8 @@ from PIL import Image
 
 import maizescan
 from maizescan import MaizescanError, Model
-from maizescan.diagnosis.model_file import BUNDLED_MODEL, INFO_KEY
+from maizescan.diagnosis.bundled import BUNDLED
+from maizescan.diagnosis.model_file import INFO_KEY
 
 FIELDS = [
     *("path", "status", "label", "confidence", "probabilities", "reason_code", "reason", "conditions"),
@@ -116,7 +117,7 @@ def test_a_model_can_be_shared_between_threads_and_sent_to_a_process(model):
     ],
 )
 def test_a_file_that_is_not_ours_is_refused(tmp_path, model, change, message):
-    graph = onnx.load(BUNDLED_MODEL)
+    graph = onnx.load(BUNDLED["maize"].model)
     info = change(json.loads(model.info.to_json()))
     onnx.helper.set_model_props(graph, {INFO_KEY: json.dumps(info)} if info else {})
     onnx.save(graph, tmp_path / "other.onnx")

@@ -10,7 +10,7 @@ from maizescan.diagnosis.plant import combine_photos
 from maizescan.diagnosis.result import Condition, Diagnosis
 
 REFERENCE = json.loads((ROOT / "tests/reference/plant_cases.json").read_text("utf-8"))
-INFO = ModelInfo(name="cases", version="1", reason_codes=[], provenance={}, **REFERENCE["info"])
+INFO = ModelInfo(name="cases", version="1", reason_codes=[], provenance={}, sizes=[], **REFERENCE["info"])
 
 
 def diagnosis(record):

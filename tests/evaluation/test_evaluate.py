@@ -60,9 +60,8 @@ def test_the_report_for_two_models(tmp_path, trained):
 
 def test_benchmark_counts_as_pytorch_does(trained):
     import torch
-    from torch.utils.flop_counter import FlopCounterMode
-
     from maizescan.training.weights import load_weights
+    from torch.utils.flop_counter import FlopCounterMode
 
     classifier = load_weights(trained / "best.safetensors").classifier()
     with FlopCounterMode(display=False) as counter:

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stand_ins import model_info
 
 from maizescan import Diagnosis
 from maizescan.datasets.sample import Sample
-from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.evaluation.evaluate import evaluate_predictions
 from maizescan.evaluation.intervals import mean_recall, paired_difference, share
 from maizescan.evaluation.metrics import costly_errors
@@ -35,7 +35,7 @@ def figures():
         probabilities = dict(zip(LABELS, scores, strict=True))
         status = "diagnosed" if label else "unsure"
         results.append(Diagnosis(path=str(row), status=status, label=label, probabilities=probabilities, model="m"))
-    info = ModelInfo("m", "1", LABELS, "healthy", None, [None], {})
+    info = model_info(LABELS, not_maize_label=None)
     return evaluate_predictions([Predictions("m", info, samples, results)], "made up").figures["models"][0]
 
 
@@ -110,9 +110,7 @@ def test_costly_errors_count_only_the_photos_that_could_show_them():
         else Diagnosis(path=None, status="diagnosed", label=answer, model="m")
         for _, answer in cases
     ]
-    errors = costly_errors(
-        Predictions("m", ModelInfo("m", "1", labels, "healthy", "other", [None], {}), samples, results)
-    )
+    errors = costly_errors(Predictions("m", model_info(labels, not_maize_label="other"), samples, results))
     assert {name: (each["count"], each["of"]) for name, each in errors.items()} == {
         "sick_called_healthy": (1, 2),
         "not_maize_diagnosed": (1, 2),

@@ -12,7 +12,6 @@ from stand_ins import severity_file, spotted_leaf
 from maizescan import MaizescanError, Model
 from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import fingerprint
-from maizescan.diagnosis.model_file import BUNDLED_MODEL
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.evaluation.severity import evaluate_severity
 from maizescan.evaluation.severity_metrics import Comparison, Overlap, severity_figures
@@ -116,5 +115,5 @@ def test_the_command_takes_a_severity_file_as_model_and_lists_what_it_cannot_rea
     assert "Lesion IoU" in finished.stdout
     assert "1.png" in finished.stdout
 
-    assert_refused(maizescan("evaluate", manifest, "--severity-model", file, "--model", BUNDLED_MODEL), "each alone")
+    assert_refused(maizescan("evaluate", manifest, "--severity-model", file, "--model", "maize"), "each alone")
     assert_refused(maizescan("evaluate", manifest, "--severity-model", file, "--classes", "rust"), "--classes")

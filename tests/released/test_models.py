@@ -14,10 +14,13 @@ def stored(name):
 
 
 def assert_as_stored(found, expected):
-    """A record may gain fields. Processors differ in the last digits, which may move a pixel of a mask."""
+    """A record may gain fields, and advice may be reworded.
+
+    Processors differ in the last digits, which may move a pixel of a mask.
+    """
     assert len(found) == len(expected)
     for record, before in zip(found, expected, strict=True):
-        for field in before.keys() - {"conditions"}:
+        for field in before.keys() - {"conditions", "reason"}:
             tolerance = 0.1 if field == "severity_percent" else 1e-3
             assert record[field] == pytest.approx(before[field], abs=tolerance), (before["path"], field)
         for condition, earlier in zip(record["conditions"], before["conditions"], strict=True):

@@ -1,6 +1,5 @@
 import shutil
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -12,43 +11,53 @@ from helpers import ROOT, leaf
 from maizescan import MaizescanError, Model
 from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import in_split
+from maizescan.decision.encoder import Encoder
+from maizescan.decision.head import scores
 from maizescan.diagnosis.model_file import new_session
+from maizescan.training.checkpoint import Checkpoint, load_checkpoint
+from maizescan.training.export import classifier as exporting
 from maizescan.training.export import export
-from maizescan.training.export.graphs import front_graph, joined, network_graph
-from maizescan.training.export.scorer import Scorer
-from maizescan.training.export.shrink import with_int8_compute
-from maizescan.training.export.stages import Planes
-from maizescan.training.network import Classifier
-from maizescan.training.recipe import Network, load_recipe
+from maizescan.training.export.graphs import around_classifier, traced
+from maizescan.training.export.quantise import gains_from_int8, with_int8_compute
+from maizescan.training.networks.classifier import Classifier
+from maizescan.training.recipe import NetworkConfig, load_recipe
 from maizescan.training.run import Run
-from maizescan.training.weights import load_weights
 
 PHOTOS = np.stack([leaf(label, 7).resize((32, 32)) for label in ("healthy", "red spot", "yellow spot")])
 
 
-def logits_of(network, classifier):
-    session = new_session(
-        joined(front_graph(Planes(), classifier.backbone, 32), network, "network/").SerializeToString()
-    )
-    return session.run(["logits"], {"photos": PHOTOS})[0]
+def logits_of(network, classifier, photos=PHOTOS):
+    encoder = Encoder(around_classifier(network.graph, classifier, turning=False), classifier.sizes, [], 1)
+    return scores(Checkpoint.of(classifier).head().labels, np.stack([encoder.encode(photo)[0] for photo in photos]))
 
 
 def test_the_file_serves_plain_onnx_runtime_in_batches(trained):
     onnx.checker.check_model(trained / "model.onnx", full_check=True)
     session = onnxruntime.InferenceSession(trained / "model.onnx")
-    probabilities, status, reason, evidence = session.run(None, {"photos": PHOTOS})
+    probabilities, status, reason, evidence, features = session.run(None, {"photos": PHOTOS})
     assert probabilities.argmax(1).tolist() == [0, 1, 2]
     assert status.tolist() == reason.tolist() == [0, 0, 0]
     assert evidence.shape[:2] == (3, 3)
+    assert features[1] == pytest.approx(Model(trained).features(PHOTOS[1]), abs=1e-5)
 
 
-def test_a_turned_photo_gets_the_same_answer_and_its_evidence_turns_with_it(trained):
-    session = new_session(trained / "model.onnx")
-    probabilities, _, _, evidence = session.run(None, {"photos": PHOTOS})
+@pytest.mark.parametrize("size", [(96, 96), (160, 64), (64, 96)])
+def test_a_turned_photo_gets_the_same_answer_and_its_evidence_turns_with_it(trained, size):
+    session, photos = (
+        new_session(trained / "model.onnx"),
+        np.stack([leaf("red spot", n).resize(size) for n in range(6)]),
+    )
+    probabilities, evidence = session.run(["probabilities", "evidence"], {"photos": photos})
+    assert evidence.shape[2:] == (size[1] // 32, size[0] // 32)
     for turns in (1, 2, 3):
-        turned = session.run(None, {"photos": np.rot90(PHOTOS, turns, (1, 2))})
+        turned = session.run(["probabilities", "evidence"], {"photos": np.rot90(photos, turns, (1, 2))})
         assert turned[0] == pytest.approx(probabilities, abs=1e-6)
-        assert turned[3] == pytest.approx(np.rot90(evidence, turns, (2, 3)), abs=1e-6)
+        assert turned[1] == pytest.approx(np.rot90(evidence, turns, (2, 3)), abs=1e-5)
+
+
+def test_exposure_is_levelled_in_the_file(trained):
+    model, even = Model(trained), PHOTOS[1] // 2 * 2
+    assert model.features(even // 2) == pytest.approx(model.features(even), abs=1e-4)
 
 
 def test_the_file_names_no_folder_of_this_computer(trained):
@@ -57,9 +66,10 @@ def test_the_file_names_no_folder_of_this_computer(trained):
 
 
 def test_int8_weights_are_within_seven_bits_and_the_answers_hold(trained):
-    classifier = load_weights(trained / "best.safetensors").classifier()
-    images = classifier.normalised(torch.tensor(PHOTOS))
-    network = with_int8_compute(network_graph(Scorer(classifier), 32), classifier, [images.numpy()])
+    classifier = load_checkpoint(trained / "best.safetensors").classifier()
+    plain = traced(classifier)
+    assert gains_from_int8(plain)
+    network = with_int8_compute(plain, [PHOTOS.transpose(0, 3, 1, 2)])
     arrays = [onnx.numpy_helper.to_array(tensor) for tensor in network.graph.initializer]
     assert 60 <= max(np.abs(array.astype(int)).max() for array in arrays if array.dtype == np.int8) <= 64
     assert logits_of(network, classifier).argmax(1).tolist() == [0, 1, 2]
@@ -68,39 +78,38 @@ def test_int8_weights_are_within_seven_bits_and_the_answers_hold(trained):
 @pytest.mark.parametrize(
     "design",
     [
-        Network(backbone="test_vit", size=32),
-        Network(backbone="squeezenet1_1", size=32, denoise=True, pooling="flatten", hidden=[8, 4]),
+        NetworkConfig(backbone="test_vit", size=32, keep_proportions=True),
+        NetworkConfig(backbone="squeezenet1_1", size=32, keep_proportions=True, pooling="avgmax", hidden=[8]),
+        NetworkConfig(backbone="squeezenet1_1", size=32, denoise=True, pooling="flatten", hidden=[8, 4]),
     ],
 )
 def test_other_designs_export(design):
     classifier = Classifier(design, ["a", "b"]).eval()
-    expected = classifier(torch.tensor(PHOTOS)).detach().numpy()
-    assert logits_of(network_graph(Scorer(classifier), 32), classifier) == pytest.approx(expected, rel=1e-3, abs=1e-5)
+    photos = np.stack([leaf("red spot", seed).resize(classifier.sizes[-1]) for seed in range(2)])
+    expected = classifier(torch.tensor(photos)).detach().numpy()
+    assert logits_of(traced(classifier), classifier, photos) == pytest.approx(expected, rel=1e-3, abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("accuracy", "seconds", "kept"), [(0.895, 0.5, True), (0.894, 0.5, False), (0.91, 1.1, False), (0.91, 0.9, True)]
-)
-def test_int8_is_kept_only_if_as_good_and_faster(accuracy, seconds, kept):
-    full = export.Candidate("float32", None, None, accuracy=0.9, seconds=1)
-    assert export.keeps_int8(full, replace(full, accuracy=accuracy, seconds=seconds)) is kept
+@pytest.mark.parametrize(("right", "compute"), [(895, "int8"), (894, "float32"), (910, "int8")])
+def test_int8_is_kept_only_if_it_is_as_good(right, compute):
+    assert exporting.choose_compute({"float32": 900, "int8": right}, 1000) == compute
 
 
 def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, monkeypatch):
-    run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
-    best = load_weights(run.best)
+    run = Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
+    best = load_checkpoint(run.best)
     untrained = Classifier(best.design, best.labels)
-    monkeypatch.setattr(export, "network_graph", lambda _, size: network_graph(Scorer(untrained), size))
+    monkeypatch.setattr(exporting, "traced", lambda _: traced(untrained))
     with pytest.raises(MaizescanError, match="differ from PyTorch"):
         export.export_run(run)
     assert Model(run.model).info == Model(trained).info
 
 
 def test_an_offset_moves_only_the_odds_of_its_label(tmp_path, trained):
-    run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
+    run = Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
     run.recipe.write_text(load_recipe(str(run.recipe), ["export.offsets.Red_Spot=-1"]).to_toml())
     export.export_run(run)
-    before, after = (load_weights(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))
+    before, after = (load_checkpoint(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))
     assert (after - before).tolist() == pytest.approx([0, -1, 0], abs=0.01)
 
 

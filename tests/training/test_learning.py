@@ -7,22 +7,22 @@ from pathlib import Path
 import pytest
 import torch
 
-from maizescan.datasets.sample import Sample
+from maizescan.datasets.sample import Sample, photo_weights
+from maizescan.decision.task import Labelling, Task, define_task
 from maizescan.photos.decode import load_square
+from maizescan.training.data.cache import PhotoCache
+from maizescan.training.data.sampling import epoch_plans
 from maizescan.training.history import Epoch, best_epoch, is_over
-from maizescan.training.losses import condition_loss, distillation_loss, flaw_loss, label_loss
-from maizescan.training.recipe import Data, Schedule
-from maizescan.training.sampling import epoch_plans, photo_weights
-from maizescan.training.task import Task, define_task
-from maizescan.training.views import PhotoCache
+from maizescan.training.objectives.losses import condition_loss, distillation_loss, flaw_loss, label_loss
+from maizescan.training.recipe import Schedule
 
 
 def test_the_cache_keeps_to_its_bound_and_is_not_copied_to_workers(tmp_path, leaves):
     paths = sorted(leaves.rglob("*.png"))[:10]
-    cache = PhotoCache([Sample(path, ()) for path in paths], 64, tmp_path / "pixels", max_bytes=40_000)
+    cache = PhotoCache([Sample(path, ()) for path in paths], [(64, 64)], tmp_path / "pixels", 40_000, None)
     cache.fill()
     assert all((cache[index] == load_square(path, 64)).all() for index, path in enumerate(paths))
-    assert (tmp_path / "pixels").stat().st_size == 3 * 64 * 64 * 3
+    assert (tmp_path / "pixels").stat().st_size == 3 * (1 + 64 * 64 * 3)
     assert len(pickle.dumps(cache)) < 64 * 64 * 3
 
 
@@ -65,8 +65,8 @@ def test_early_stopping_counts_from_the_best_epoch():
 )
 def test_damaged_is_a_class_only_where_it_can_mean_nothing_else(classes, labels):
     samples = [Sample(Path(name), (name,), split) for name in classes for split in ("train", "val")]
-    task = define_task(samples, Data(), [], has_teacher=False)
-    assert (task.labels, task.healthy) == (labels, "Healthy")
+    task = define_task(samples, Labelling(), [], has_teacher=False)
+    assert (task.labels.names, task.labels.healthy) == (labels, "Healthy")
     assert task.answers(task.train)[1].tolist() == [label != "Healthy" for label in labels]
 
 
@@ -80,7 +80,7 @@ def test_a_label_says_what_is_absent_unless_its_source_leaves_that_unreported():
         (("damaged",), ""),
     ]
     samples = [Sample(Path(), names, source=source) for names, source in cases]
-    present, absent = Task(labels, [], [], Data(unreported={"Lab": ["Rust"]})).conditions(samples)
+    present, absent = Task.of([], labels, Labelling(unreported={"Lab": ["Rust"]})).conditions(samples)
     assert present.astype(int).tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 0], [1, 0, 1], [0, 0, 0]]
     assert absent.astype(int).tolist() == [[0, 1, 1], [0, 1, 0], [1, 1, 1], [0, 1, 0], [0, 1, 0]]
 

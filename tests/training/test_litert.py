@@ -6,13 +6,13 @@ import shutil
 import numpy as np
 import pytest
 from helpers import ROOT, leaf, maizescan
+from maizescan.training.export.finished import Finished
 
 from maizescan import MaizescanError, Model
 from maizescan.diagnosis.model_file import STATUSES
 from maizescan.photos.decode import load_square
-from maizescan.training.export.finished import Finished
+from maizescan.training.checkpoint import load_checkpoint
 from maizescan.training.run import Run
-from maizescan.training.weights import load_weights
 
 litert = pytest.importorskip("maizescan.training.export.litert", reason="needs the litert extra")
 
@@ -35,14 +35,14 @@ def test_the_bundled_model_answers_as_the_documented_script_reads_it(tmp_path, m
 
 
 def test_a_run_is_written_only_if_it_agrees_with_its_onnx_file(tmp_path, trained):
-    run = Run(shutil.copytree(trained, trained.with_name(tmp_path.name)))
+    run = Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
     litert.export_litert(Finished(run), tmp_path / "a.tflite", int8=False)
     assert json.loads((tmp_path / "a.tflite.json").read_text())["labels"] == Model(trained).labels
     photo = leaf("red spot", 99)
     outputs = litert.Interpreter(str(tmp_path / "a.tflite")).get_signature_runner()(photos=load_square(photo, 32)[None])
     assert outputs["evidence"][0, 1] == pytest.approx(Model(trained).evidence(photo)["red spot"], abs=0.01)
 
-    weights = load_weights(run.weights)
+    weights = load_checkpoint(run.weights)
     weights.parts["network"]["head.output.weight"] *= -1
     weights.save(run.weights)
     with pytest.raises(MaizescanError, match="not written"):

@@ -5,18 +5,18 @@ import torchvision
 from safetensors.torch import save_file
 
 from maizescan import MaizescanError
-from maizescan.training.network import Classifier, Head
-from maizescan.training.recipe import Data, Network, load_recipe
-from maizescan.training.start import starting_classifier, starting_weights
-from maizescan.training.task import Task
-from maizescan.training.weights import Weights, load_weights
+from maizescan.decision.task import Labelling, Task
+from maizescan.training.checkpoint import Checkpoint, load_checkpoint
+from maizescan.training.networks.classifier import Classifier, Head
+from maizescan.training.networks.pretrained import starting_classifier, starting_weights
+from maizescan.training.recipe import NetworkConfig, Recipe, load_recipe
 
 LABELS = ["a", "b", "c"]
 
 
 def start(**design):
-    network = Network(**design)
-    return starting_classifier(network, Task(LABELS, [], [], Data()), starting_weights(network))
+    network = NetworkConfig(**design)
+    return starting_classifier(network, Task.of([], LABELS, Labelling()), starting_weights(Recipe(network=network)))
 
 
 @pytest.mark.parametrize(
@@ -33,24 +33,35 @@ def test_the_papers_networks(recipe, millions):
 
 @pytest.mark.parametrize("backbone", ["test_vit", "test_convnext", "test_mambaout", "test_efficientnet"])
 def test_any_family_of_timm_backbone_gives_a_grid(backbone):
-    classifier = Classifier(Network(backbone=backbone, size=64), LABELS)
-    features = classifier.features(torch.zeros(2, 3, 64, 64))
+    classifier = Classifier(NetworkConfig(backbone=backbone, size=64), LABELS)
+    features = classifier.feature_maps(torch.zeros(2, 3, 64, 64))
     assert features.shape[:2] == (2, classifier.head.inputs)
     assert features.shape[2] == features.shape[3] > 1
 
 
-@pytest.mark.parametrize("design", [Network(), Network(hidden=[9, 7]), Network(hidden=[9], pooling="flatten")])
+@pytest.mark.parametrize(
+    "design", [NetworkConfig(), NetworkConfig(hidden=[9, 7]), NetworkConfig(hidden=[9], pooling="flatten")]
+)
 def test_evidence_is_gradient_times_feature(design):
     torch.manual_seed(0)
     features = torch.rand(2, 5, 3, 4, requires_grad=True)
     head = Head(features.shape[1:], 3, design).eval()
     logits = head(head.pool(features))
-    (slope,) = torch.autograd.grad((logits[:, 1] - logits.mean(1)).sum(), features)
-    torch.testing.assert_close(head.evidence(features)[:, 1], (slope * features).sum(1), atol=1e-8, rtol=1e-3)
+    (slope,) = torch.autograd.grad(logits[:, 1].sum(), features)
+    same, cells = head.features_and_cells(features)
+    torch.testing.assert_close(head.output(same), logits)
+    evidence = torch.einsum("nfrc,f->nrc", cells, head.output.weight[1]) / 12
+    torch.testing.assert_close(evidence, (slope * features).sum(1), atol=1e-8, rtol=1e-3)
+
+
+def test_with_avgmax_one_patch_keeps_half_its_weight_among_any_number_of_others():
+    maps = torch.zeros(1, 1, 30, 30)
+    maps[..., 4, 7] = 1
+    assert Head(maps.shape[1:], 2, NetworkConfig(pooling="avgmax")).pool(maps).item() == pytest.approx(0.5, abs=0.001)
 
 
 def test_denoising_removes_noise_and_keeps_levels():
-    denoise = Classifier(Network(backbone="test_resnet", size=32, denoise=True), LABELS).denoise
+    denoise = Classifier(NetworkConfig(backbone="test_resnet", size=32, denoise=True), LABELS).denoise
     inner = denoise(1 + torch.randn(1, 3, 64, 64, generator=torch.Generator().manual_seed(0)))[..., 4:-4, 4:-4]
     assert inner.mean() == pytest.approx(1, abs=0.05)
     assert inner.std() < 0.6
@@ -96,12 +107,12 @@ def test_pickled_code_is_not_run(tmp_path):
 
     torch.save({"weight": Trap()}, tmp_path / "w.pth")
     with pytest.raises(MaizescanError, match="plain tensors"):
-        load_weights(tmp_path / "w.pth")
+        load_checkpoint(tmp_path / "w.pth")
     assert not (tmp_path / "ran").exists()
 
 
 def test_an_earlier_models_scores_are_taken_over_by_name(tmp_path):
-    earlier = Classifier(Network(backbone="test_resnet", size=32), ["C", "x", "A"])
-    Weights.of(earlier).save(tmp_path / "w.safetensors")
+    earlier = Classifier(NetworkConfig(backbone="test_resnet", size=32), ["C", "x", "A"])
+    Checkpoint.of(earlier).save(tmp_path / "w.safetensors")
     later = start(backbone="test_resnet", size=32, weights=str(tmp_path / "w.safetensors"))
     assert later.head.output.weight[[0, 2]].equal(earlier.head.output.weight[[2, 0]])

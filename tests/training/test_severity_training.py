@@ -4,13 +4,15 @@ import csv
 
 import numpy as np
 import pytest
-import torch
 from helpers import SPOT_COLOURS, TINY, as_options, assert_refused, leaf, maizescan, save, texture
 from PIL import Image, ImageDraw
 
 from maizescan import Model
+from maizescan.decision.graph import Graph, joined
+from maizescan.diagnosis.model_file import new_session
 from maizescan.diagnosis.severity_file import SeverityModel
-from maizescan.training.severity.measure import Measure
+from maizescan.photos.decode import load_pixels
+from maizescan.training.export.graphs import SEVERITY_OUTPUTS, around_segmenter
 
 SMALL = ["network.size=64", "schedule.epochs=3", "schedule.min_steps=25", "schedule.batch_size=8", "machine.threads=1"]
 
@@ -53,6 +55,12 @@ def test_a_users_masks_make_a_severity_file_that_measures_new_photos(tmp_path, m
         truth = 100 * np.sum(np.asarray(mask) == 2) / np.count_nonzero(mask)
         assert model.measure(np.asarray(photo.resize((64, 64)))).percent == pytest.approx(truth, abs=3)
 
+    wide = Image.new("RGB", (288, 96), (150, 150, 150))
+    wide.paste(photo, (96, 0))
+    measured = model.measure(load_pixels(wide, model.info.sizes))
+    assert measured.mask.shape[1] > 2.5 * measured.mask.shape[0]
+    assert measured.percent == pytest.approx(truth, abs=6)
+
     written = (run / "model.onnx").read_bytes()
     assert maizescan("export", run).returncode == 0
     assert (run / "model.onnx").read_bytes() == written
@@ -69,15 +77,17 @@ def test_what_does_not_apply_to_severity_is_refused(tmp_path, masks, leaves):
     ("lesion_pixels", "grade"), [(0, 0), (1, 1), (12, 1), (13, 2), (200, 5), (201, 6), (399, 10), (400, 11)]
 )
 def test_the_graph_gives_the_horsfall_barratt_class(lesion_pixels, grade):
-    lesion = torch.where(torch.arange(400) < lesion_pixels, 1.0, -1.0).reshape(1, 20, 20)
+    lesion = np.where(np.arange(400) < lesion_pixels, 1.0, -1.0).reshape(1, 20, 20)
+    logits = {"region_logits": (np.float32, ["N", 2, 20, 20])}
+    session = new_session(joined(logits, around_segmenter(Graph("none"))[2:], SEVERITY_OUTPUTS).SerializeToString())
 
     def measured(leaf):
-        return [each.numpy() for each in Measure()({"leaf_logits": leaf, "lesion_logits": lesion}).values()]
+        return session.run(None, {"region_logits": np.float32(np.stack([leaf, lesion], 1))})
 
-    mask, percent, found_grade, found = measured(torch.ones_like(lesion))
+    mask, percent, found_grade, found = measured(np.ones_like(lesion))
     assert (np.sum(mask == 2), found_grade[0], found[0]) == (lesion_pixels, grade, 1)
     assert percent[0] == pytest.approx(lesion_pixels / 4)
-    mask, percent, _, found = measured(-torch.ones_like(lesion))
+    mask, percent, _, found = measured(-np.ones_like(lesion))
     assert (mask.max(), percent[0], found[0]) == (0, 0, 0)
 
 

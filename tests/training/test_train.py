@@ -13,10 +13,12 @@ from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import in_split
 from maizescan.diagnosis.result import ranked
 from maizescan.training import train as training
+from maizescan.training.checkpoint import Checkpoint, load_checkpoint
 from maizescan.training.explain import draw_layers
+from maizescan.training.networks.classifier import Classifier
+from maizescan.training.objectives.distillation import Teacher
 from maizescan.training.recipe import load_recipe
 from maizescan.training.run import Run
-from maizescan.training.weights import Weights, load_weights
 
 SPOTS = ["healthy", "red spot", "yellow spot"]
 
@@ -29,7 +31,9 @@ def train(data, folder, *overrides, **options):
 
 def assert_same_weights(first, second):
     for name in ("last.safetensors", "best.safetensors"):
-        torch.testing.assert_close(load_weights(first / name).parts, load_weights(second / name).parts, rtol=0, atol=0)
+        torch.testing.assert_close(
+            load_checkpoint(first / name).parts, load_checkpoint(second / name).parts, rtol=0, atol=0
+        )
 
 
 @pytest.fixture
@@ -68,13 +72,13 @@ def test_stopped_between_any_two_writes(tmp_path, leaves, no_export, monkeypatch
     overrides = ["schedule.epochs=3", "schedule.min_steps=2", "schedule.keep=last", f"network.frozen={frozen}"]
     remaining = iter(range(saves))
 
-    def save_or_stop(weights, path, real=Weights.save):
+    def save_or_stop(weights, path, real=Checkpoint.save):
         if next(remaining, None) is None:
             raise KeyboardInterrupt
         real(weights, path)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Weights, "save", save_or_stop)
+        patch.setattr(Checkpoint, "save", save_or_stop)
         train(leaves, tmp_path / "stopped", *overrides)
     assert_same_weights(train(leaves, tmp_path / "stopped", *overrides), train(leaves, tmp_path / "whole", *overrides))
 
@@ -85,8 +89,8 @@ def test_spawned_workers_and_no_cache_give_the_same_weights(tmp_path, leaves, tr
 
 def test_fixed_layers_keep_their_weights_and_statistics(tmp_path, leaves, trained, no_export):
     changes = [f"network.weights={trained}", "optimiser.fixed_layers=1", "schedule.epochs=1"]
-    before = load_weights(trained / "weights.safetensors").parts["network"]
-    after = load_weights(train(leaves, tmp_path / "run", *changes) / "last.safetensors").parts["network"]
+    before = load_checkpoint(trained / "weights.safetensors").parts["network"]
+    after = load_checkpoint(train(leaves, tmp_path / "run", *changes) / "last.safetensors").parts["network"]
     kept = {name for name, tensor in after.items() if torch.equal(tensor, before[name].to(tensor.dtype))}
     assert {"backbone.net.conv1.0.weight", "backbone.net.conv1.1.running_mean"} <= kept
     assert not {"backbone.net.conv1.3.weight", "backbone.net.conv1.4.running_mean"} & kept
@@ -96,13 +100,13 @@ def test_nothing_is_overwritten_unasked(tmp_path, leaves, trained, no_export):
     assert_refused(maizescan("train", leaves, "--output", trained), "finished run", "--overwrite")
     assert_refused(maizescan("train", leaves, "--output", leaves, "--overwrite"), "is not a run")
     with pytest.raises(MaizescanError, match="what this run learns from"):
-        train(leaves, trained, teacher_run=trained, overwrite=True)
+        train(leaves, trained, teacher=trained, overwrite=True)
 
     run = shutil.copytree(trained, tmp_path / "run")
     (run / "notes.txt").write_text("mine")
     (run / "model.tflite").write_text("of the model before")
     train(leaves, run, "schedule.epochs=1", overwrite=True)
-    assert len(load_weights(run / "last.safetensors").notes["history"]) == 1
+    assert len(load_checkpoint(run / "last.safetensors").notes["history"]) == 1
     assert (run / "notes.txt").read_text() == "mine"
     assert not (run / "model.tflite").exists()
 
@@ -115,15 +119,26 @@ def test_unreadable_photos_are_named_before_training(tmp_path, capsys, no_export
     assert said.index("broken.jpg") < said.index("Epoch 1")
 
 
-@pytest.mark.parametrize("cache", [True, False])
-def test_a_student_follows_its_teacher_by_class_name(tmp_path, trained, no_export, cache):
+def test_the_teacher_judges_the_views_that_the_student_sees(tmp_path, leaves, trained, no_export, monkeypatch):
+    judged, seen = [], []
+    for owner, name, log in ((Teacher, "logits", judged), (Classifier, "findings", seen)):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda self, views, log=log, real=real: log.append(views) or real(self, views))
+    train(leaves, tmp_path / "run", "schedule.epochs=1", "augmentation.pair=0.5", teacher=trained)
+    assert len(seen) == 12
+    torch.testing.assert_close(judged, seen)
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_a_student_follows_its_teacher_by_class_name(tmp_path, trained, no_export, frozen):
     """The labels are swapped and in another order, so only the teacher can make the student right."""
     data = class_folders(tmp_path / "data", labels=SPOTS[1:], seed=3)
     (data / "red spot").rename(data / "Yellow-Spot")
     (data / "yellow spot").rename(data / "red_spot")
-    overrides = ["distillation.alpha=1", f"distillation.cache={cache}", "schedule.keep=last", "network.size=40"]
-    run = train(data, tmp_path / "run", *overrides, teacher_run=trained)
-    student = load_weights(run / "best.safetensors").classifier()
+    overrides = ["distillation.alpha=1", "schedule.keep=last", "network.size=40"]
+    overrides += ["network.frozen=true", f"network.weights={trained}"] * frozen
+    run = train(data, tmp_path / "run", *overrides, teacher=trained)
+    student = load_checkpoint(run / "best.safetensors").classifier()
     photo = torch.frombuffer(bytearray(leaf("red spot", 1000).resize((40, 40)).tobytes()), dtype=torch.uint8)
     assert student.labels[student(photo.view(1, 40, 40, 3)).argmax()] == "red_spot"
     assert Model(trained).seen_photos < set(Run(run).read_record()["seen"])
@@ -131,8 +146,8 @@ def test_a_student_follows_its_teacher_by_class_name(tmp_path, trained, no_expor
 
 def test_a_label_is_added_from_photos_of_it_alone(tmp_path, trained):
     data = class_folders(tmp_path / "data", labels=["white spot"])
-    adding = [f"network.weights={trained}", "network.frozen=true", "network.keep_labels=true", "schedule.keep=last"]
-    run = train(data, tmp_path / "run", *adding, "schedule.epochs=30", "schedule.patience=0")
+    adding = [f"network.weights={trained}", "network.frozen=true", "network.keep_labels=true"]
+    run = train(data, tmp_path / "run", *adding)
     for label in [*SPOTS, "white spot"]:  # So small a frozen network tells white from yellow, but not surely.
         assert ranked(Model(run).diagnose(leaf(label, 1000)).probabilities)[0] == label
 
@@ -152,7 +167,7 @@ def test_the_bundled_model_learns_a_local_disease_and_keeps_the_rest(tmp_path, c
 
     others = [s for s in in_split(samples, "val") if s.label in ("healthy", "rust", "maize_streak")][::3]
     assert right(Model(tmp_path / "run"), in_split(local, "val"), "curvularia") > 0.5
-    assert right(Model(tmp_path / "run"), others) > right(Model(), others) - 0.05
+    assert right(Model(tmp_path / "run"), others) > right(Model(), others) - 0.03
 
 
 def test_cross_validation_scores_each_photo_once_and_leaves_a_model(tmp_path, leaves):

@@ -12,10 +12,9 @@ from maizescan.cli.common import models_option, needing
 def benchmark(models: tuple[Path, ...], format: str) -> None:
     """Measure model files: parameters, multiply-adds, size, latency on one thread, and memory."""
     with needing("report"):
-        from maizescan.diagnosis.model_file import BUNDLED_MODEL
         from maizescan.evaluation.footprint import measure, print_footprints
 
-    footprints = [measure(path) for path in models or [BUNDLED_MODEL]]
+    footprints = [measure(path) for path in models or [None]]
     if format == "table":
         print_footprints(footprints)
     else:

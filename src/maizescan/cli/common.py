@@ -25,14 +25,14 @@ data_argument = click.argument("data", type=PATH)
 classes_option = click.option(
     "--classes", metavar="A,B", callback=lambda _, __, text: comma_list(text or ""), help="Use only these classes."
 )
-model_option = click.option("--model", type=PATH, metavar="FILE", help="A model file. Default: the bundled model.")
+model_option = click.option("--model", type=PATH, metavar="FILE", help="A model file. Default: maize, the bundled one.")
 models_option = click.option(
     "--model",
     "models",
     type=PATH,
     metavar="FILE",
     multiple=True,
-    help="A model file; repeat it to compare. Default: the bundled model.",
+    help="A model file; repeat it to compare. Default: maize, the bundled one.",
 )
 severity_model_option = click.option(
     "--severity-model", type=PATH, metavar="FILE", help="A severity file; implies --severity. Default: the bundled one."

@@ -45,9 +45,9 @@ def evaluate(
 
     DATA is a folder of class folders, or a CSV manifest.
     """
-    from maizescan.diagnosis.severity_file import is_severity_file
+    from maizescan.diagnosis.model_file import SeverityModel, open_file
 
-    severity_files = [path for path in models if is_severity_file(path)]
+    severity_files = [path for path in models if isinstance(open_file(path), SeverityModel)]
     if severity or severity_model or severity_files:
         if len(severity_files) < len(models):
             raise MaizescanError("A classifier and a severity file are scored on different data. Evaluate each alone.")
@@ -65,7 +65,7 @@ def _score_severity(
 ) -> dict[str, Any]:
     with needing("report"):
         from maizescan.datasets.masks import load_masked_samples
-        from maizescan.diagnosis.severity_file import SeverityModel
+        from maizescan.diagnosis.model_file import SeverityModel
         from maizescan.evaluation.severity import evaluate_severity
         from maizescan.evaluation.severity_report import print_severity_summary, write_severity_report
 

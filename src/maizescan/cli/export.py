@@ -9,7 +9,6 @@ from maizescan.files import replacing
 from maizescan.progress import say
 
 SUFFIXES = {"onnx": ".onnx", "litert": ".tflite"}
-BUNDLED = ("maize", "severity")
 
 
 @click.command()
@@ -23,9 +22,11 @@ def export(run: Path, format: str, output: Path | None, int8: bool) -> None:
     RUN is a run's folder, or a bundled model: maize (the default) or severity. A run's model.onnx is made from its
     best epoch, as `train` does at its end.
     """
-    suffix = SUFFIXES[format]
-    bundled = str(run) if str(run) in BUNDLED and not (run / "run.json").exists() else None
-    output = output or (Path(f"{bundled}{suffix}") if bundled else run / f"model{suffix}")
+    from maizescan.diagnosis.bundled import FOLDER, file_at
+
+    suffix, file = SUFFIXES[format], file_at(run, "maize")
+    bundled = file.parent == FOLDER
+    output = output or (Path(f"{run}{suffix}") if bundled else run / f"model{suffix}")
     if int8 and format != "litert":
         raise MaizescanError("--int8 is for --format litert. For ONNX, export.try_int8 in the recipe decides.")
     if output.suffix.lower() != suffix:
@@ -33,26 +34,20 @@ def export(run: Path, format: str, output: Path | None, int8: bool) -> None:
     if output.exists() and output.resolve() != (run / f"model{suffix}").resolve():
         raise MaizescanError(f"{output} exists. Delete it, or choose another --output.")
 
-    with needing("litert" if format == "litert" else "train"):
-        if format == "litert":
-            from maizescan.training.export.litert import export_litert
-        from maizescan.training.export import export_run
-        from maizescan.training.export.finished import Finished
-        from maizescan.training.run import Run
-        from maizescan.training.severity.export import export_severity
-
-    folder = Run(run)
-    if not bundled:
-        folder.best_checkpoint()
-        if format == "litert" and not folder.model.exists():
-            raise MaizescanError(f"{run} is not finished. Resume it, or end it early with: maizescan export {run}")
-        if format == "onnx":
-            with folder.locked():
-                (export_severity if folder.read_recipe().task == "severity" else export_run)(folder)
-    model = Finished(bundled or folder)
+    if not bundled and format == "onnx":
+        with needing("train"):
+            from maizescan.training.export import export_run
+            from maizescan.training.run import Run
+        Run(run).best_checkpoint()
+        with Run(run).locked():
+            export_run(Run(run))
     if format == "litert":
-        export_litert(model, output, int8=int8)
-    elif output.resolve() != model.file.resolve():
+        if (run / "run.json").exists() and not file.exists():
+            raise MaizescanError(f"{run} is not finished. Resume it, or end it early with: maizescan export {run}")
+        with needing("litert"):
+            from maizescan.training.export.litert import export_litert
+        export_litert(file, output, int8=int8)
+    elif output.resolve() != file.resolve():
         with replacing(output) as draft:
-            shutil.copyfile(model.file, draft)
+            shutil.copyfile(file, draft)
         say(f"Wrote {output}.")

@@ -45,8 +45,8 @@ def train(
 
     with needing("train"):  # After the quick checks, as PyTorch takes seconds to import.
         from maizescan.training import train as training
-        from maizescan.training.team import one_voice
+        from maizescan.training.distributed import leader_speaks
 
-    with one_voice():
+    with leader_speaks():
         samples = training.readable_samples(data, resolved, classes)
         training.train(samples, run, resolved, teacher, folds=folds, overwrite=overwrite)

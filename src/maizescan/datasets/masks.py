@@ -10,9 +10,10 @@ from PIL import Image, ImageOps
 from maizescan.datasets.labels import find_label
 from maizescan.datasets.manifest import read_mask_manifest
 from maizescan.datasets.sample import Sample
-from maizescan.diagnosis.severity_file import LESION
+from maizescan.diagnosis.model_file import LESION
 from maizescan.errors import MaizescanError, first_line
 from maizescan.photos.formats import MASK_ENDING
+from maizescan.photos.sizes import Size
 
 Region = NDArray[np.bool_]
 
@@ -38,17 +39,17 @@ def load_masked_samples(manifest: Path) -> list[Sample]:
     return [replace(s, leaf_mask=s.leaf_mask or s.mask) if s.mask in with_leaf else s for s in samples]
 
 
-def load_regions(sample: Sample, side: int) -> tuple[Region | None, Region | None]:
-    """Where the leaf is, and where its lesions are, squeezed like the photo. None is not known."""
+def load_regions(sample: Sample, size: Size) -> tuple[Region | None, Region | None]:
+    """Where the leaf is, and where its lesions are, resized like the photo. None is not known."""
     leaf = lesion = None
     if sample.mask:
         levels = _levels(sample.mask)
         has_leaf = sample.mask == sample.leaf_mask or levels.max() == LESION
-        lesion = _squeezed(levels == LESION if has_leaf else _marked(levels), side)
+        lesion = _resized(levels == LESION if has_leaf else _marked(levels), size)
     elif find_label("healthy", sample.labels):
-        lesion = np.zeros((side, side), dtype=bool)
+        lesion = np.zeros(size[::-1], dtype=bool)
     if sample.leaf_mask:
-        leaf = _squeezed(_marked(_levels(sample.leaf_mask)), side)
+        leaf = _resized(_marked(_levels(sample.leaf_mask)), size)
     if leaf is not None and lesion is not None:
         leaf |= lesion
     return leaf, lesion
@@ -72,6 +73,6 @@ def _marked(levels: NDArray[np.uint8]) -> Region:
     return levels >= (1 if levels.max() <= LESION else DARKEST_MARK)
 
 
-def _squeezed(region: Region, side: int) -> Region:
+def _resized(region: Region, size: Size) -> Region:
     # Nearest keeps the area of specks on average; a threshold on a smooth resize would erase them.
-    return np.array(Image.fromarray(region).resize((side, side), Image.Resampling.NEAREST))
+    return np.array(Image.fromarray(region).resize(size, Image.Resampling.NEAREST))

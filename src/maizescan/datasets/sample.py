@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from maizescan.tables.read import name_key
 
 SPLITS = ("train", "val", "test")
@@ -54,6 +57,13 @@ def in_split(samples: Iterable[Sample], split: str) -> list[Sample]:
 
 def label_counts(samples: Sequence[Sample]) -> Counter[str]:
     return Counter(label for sample in samples for label in sample.labels)
+
+
+def photo_weights(samples: Sequence[Sample], balance: float) -> NDArray[np.float64]:
+    """Weights that sum to 1. At `balance` 0 all photos count alike; at 1, all source-and-class groups do."""
+    sizes = Counter((sample.source, sample.labels) for sample in samples)
+    weights: NDArray[np.float64] = np.array([sizes[sample.source, sample.labels] ** -balance for sample in samples])
+    return weights / float(weights.sum())
 
 
 def fingerprint(path: Path) -> str:

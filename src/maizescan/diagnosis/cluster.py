@@ -19,8 +19,8 @@ import ray.data
 
 from maizescan import __version__
 from maizescan.diagnosis.model import Model
+from maizescan.diagnosis.pictures import Pictures
 from maizescan.diagnosis.result import DATA_URL, Destination, Diagnosis
-from maizescan.diagnosis.severity import Measured, SeverityJob
 from maizescan.errors import MaizescanError, first_line
 
 MOST_PHOTOS_PER_TASK = 128  # so that the pictures of one task stay within tens of megabytes
@@ -62,12 +62,12 @@ def diagnose_on_cluster(
     model: Model, paths: Sequence[str], *, severity: bool, overlays: Destination | None, masks: Destination | None
 ) -> Iterator[Diagnosis]:
     """As `Model.diagnose_many`, inside `connected`. The workers must see the photos at the same paths."""
-    job = SeverityJob(model.severity_model, overlays=overlays, masks=masks) if severity else None
+    pictures = Pictures(overlays=overlays, masks=masks)
     order = _Order(
         __version__,
         str(Path.cwd()),
         model.path.read_bytes(),
-        model.severity_model.path.read_bytes() if job else None,
+        model.severity_model.path.read_bytes() if severity else None,
         overlays=DATA_URL if overlays else None,
         masks=DATA_URL if masks else None,
     )
@@ -75,7 +75,7 @@ def diagnose_on_cluster(
         if result.reason_code == "not_found" and os.path.exists(str(result.path)):  # noqa: PTH110 - never raises
             raise MaizescanError(f"A worker cannot see {result.path}. Every machine needs the photos at the same path.")
         # Pictures get their names here, in order, so a task that is run again doubles none.
-        yield job.deliver(Measured(result, _content(result.mask), _content(result.overlay))) if job else result
+        yield pictures.deliver(result, _content(result.mask), _content(result.overlay))
 
 
 def _results(paths: Sequence[str], order: _Order) -> Iterator[Diagnosis]:

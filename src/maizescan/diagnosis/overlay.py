@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from maizescan.diagnosis.heatmap import with_heat
-from maizescan.diagnosis.model_file import Evidence
+from maizescan.diagnosis.model_file import BACKGROUND, LESION, Evidence
 from maizescan.diagnosis.result import Condition, Diagnosis, as_percent, severity_text
-from maizescan.diagnosis.severity_file import BACKGROUND, LESION
 from maizescan.photos.decode import Pixels
 
 PANEL_SIDE = 640

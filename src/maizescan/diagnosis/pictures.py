@@ -7,11 +7,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
+from maizescan.diagnosis.result import DATA_URL, Destination, Diagnosis
 from maizescan.errors import MaizescanError
-from maizescan.photos.decode import load_preview
+from maizescan.photos.decode import Photo, load_preview
+from maizescan.photos.formats import MASK_ENDING, OVERLAY_ENDING
 
 LONGEST_STEM = 200  # bytes; with a number and our ending, within the usual limit of 255
 UNNAMED = "photo"
@@ -48,15 +52,28 @@ class PictureFolder:
         return _alike(Path(path).name) in self._written and Path(path).parent.resolve() == self._folder.resolve()
 
 
-class DataUrls:
-    def __init__(self, media_type: str) -> None:
-        self._media_type = media_type
+class Pictures:
+    """The masks and overlays of one call."""
 
-    def add(self, content: bytes, photo_path: str | None) -> str:
-        return data_url(self._media_type, content)
+    def __init__(self, *, overlays: Destination | None, masks: Destination | None) -> None:
+        wanted = {"mask": (masks, MASK_ENDING), "overlay": (overlays, OVERLAY_ENDING)}
+        self._folders = {
+            kind: PictureFolder(place, ending)
+            for kind, (place, ending) in wanted.items()
+            if place is not None and place != DATA_URL
+        }
 
-    def wrote(self, path: str | os.PathLike[str]) -> bool:
-        return False
+    def deliver(self, result: Diagnosis, mask: bytes | None, overlay: bytes | None) -> Diagnosis:
+        """Called in the photos' order, so that which of two namesakes gets which name is not left to chance."""
+        places: dict[str, Any] = {
+            kind: self._folders[kind].add(content, result.path) if kind in self._folders else data_url(media, content)
+            for kind, content, media in (("mask", mask, "image/png"), ("overlay", overlay, "image/jpeg"))
+            if content
+        }
+        return replace(result, **places) if places else result
+
+    def wrote(self, photo: Photo) -> bool:
+        return isinstance(photo, str | os.PathLike) and any(folder.wrote(photo) for folder in self._folders.values())
 
 
 def thumbnail_url(path: str | Path, longest_side: int) -> str:

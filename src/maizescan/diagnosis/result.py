@@ -11,12 +11,14 @@ Destination: TypeAlias = str | os.PathLike[str]
 DATA_URL = "data:"
 
 _REASONS = {
-    "low_confidence": "It could be {first} or {second}. Try a closer, sharper photo.",
+    "low_confidence": "It could be {first} or {second}. Photograph another leaf like it, or ask an adviser.",
     "not_maize": "This does not look like a maize leaf. Fill the frame with one leaf.",
     "too_dark": "The photo is too dark. Take it again in daylight.",
     "no_detail": "Nothing can be made out in the photo. Check the lens and take it again.",
     "blurred": "The photo is blurred. Hold the leaf still, tap it on the screen to focus, and take it again.",
     "too_far": "The leaf is too small in the photo. Move closer, until one leaf fills the frame.",
+    "poor_colour": "The colours are too weak or too tinted to judge by. Take it again in daylight, with no filter.",
+    "washed_out": "The leaf is washed out by glare or haze. Shade it with your body, wipe the lens and take it again.",
 }
 
 # The codes are stable, for programs and translations. The record holds the sentence.
@@ -24,9 +26,15 @@ SEVERITY_REASONS = {
     "unreadable": "The photo could not be read.",
     "too_dark": "The photo is too dark to tell lesion from leaf.",
     "no_detail": "The photo shows nothing to measure.",
+    "blurred": "The photo is too blurred to outline lesions.",
+    "too_far": "The leaf is too small in the photo to outline lesions.",
+    "poor_colour": "The colours are too poor to tell lesion from leaf.",
+    "washed_out": "The photo is too washed out to tell lesion from leaf.",
     "not_maize": "Only a maize leaf can be measured.",
     "not_validated": "Lesion area is not a validated measure of this kind of damage.",
     "no_leaf": "No leaf was found to measure. Fill the frame with one leaf.",
+    "lesions_not_found": "The leaf looks sick, but its lesions could not be outlined.",
+    "not_healthy": "No disease was recognised, yet part of the leaf looks damaged. Look at the leaf yourself.",
 }
 
 

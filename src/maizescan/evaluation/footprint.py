@@ -14,6 +14,7 @@ import onnx
 import psutil
 from onnx import helper, shape_inference
 
+from maizescan.diagnosis.bundled import file_at
 from maizescan.diagnosis.model_file import new_session
 from maizescan.errors import MaizescanError, first_line
 from maizescan.tables.show import print_table
@@ -34,8 +35,8 @@ class Footprint(NamedTuple):
     memory_bytes: int
 
 
-def measure(path: Path) -> Footprint:
-    path = path / "model.onnx" if path.is_dir() else path
+def measure(path: Path | None) -> Footprint:
+    path = file_at(path, "maize")
     if not path.is_file():
         raise MaizescanError(f"There is no model file at {path}.")
     try:

@@ -10,12 +10,12 @@ import numpy as np
 from maizescan.datasets.masks import load_regions
 from maizescan.datasets.sample import Sample
 from maizescan.datasets.split import with_groups
-from maizescan.diagnosis.severity_file import SeverityModel
+from maizescan.diagnosis.model_file import SeverityModel
 from maizescan.errors import MaizescanError
 from maizescan.evaluation.evaluate import fair_photos, slices_of
 from maizescan.evaluation.severity_metrics import Comparison, compare, severity_figures
 from maizescan.parallel import ordered_map
-from maizescan.photos.decode import PhotoError, load_square
+from maizescan.photos.decode import PhotoError, load_pixels
 from maizescan.progress import track
 
 FORMAT_VERSION = 1
@@ -72,9 +72,7 @@ def evaluate_severity(
 
 def _compared(models: Sequence[SeverityModel], sample: Sample) -> list[Comparison] | PhotoError:
     try:
-        return [
-            compare(model.measure(load_square(sample.path, model.input_side)), *load_regions(sample, model.input_side))
-            for model in models
-        ]
+        measured = [model.measure(load_pixels(sample.path, model.info.sizes)) for model in models]
+        return [compare(each, *load_regions(sample, each.mask.shape[::-1])) for each in measured]
     except PhotoError as error:
         return error

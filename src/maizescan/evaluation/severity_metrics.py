@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from maizescan.datasets.masks import Region
-from maizescan.diagnosis.severity_file import BACKGROUND, LESION, Measurement
+from maizescan.diagnosis.model_file import BACKGROUND, LESION, Measurement
 from maizescan.evaluation.intervals import RESAMPLES, share
 
 CLEAN_PERCENT = 1  # a leaf without lesions should measure less

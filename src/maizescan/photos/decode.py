@@ -3,9 +3,9 @@
 import io
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
@@ -16,6 +16,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from maizescan.errors import MaizescanError, first_line
 from maizescan.photos.budget import PixelBudget
 from maizescan.photos.formats import RAW_SUFFIXES, SIGNATURE_BYTES, format_of
+from maizescan.photos.sizes import Size, fitted, nearest
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Photo: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Pixels
@@ -52,51 +53,52 @@ class PhotoError(MaizescanError):
         return self.message
 
 
-class Views(NamedTuple):
-    """One photo at several sizes."""
+class Decoded(NamedTuple):
+    """A photo's pixels, reduced as far as one size allows. It no longer depends on the photo."""
 
-    squares: list[Pixels]
-    preview: Image.Image | None
-    size: tuple[int, int]  # of the upright photo itself
+    image: Image.Image
+    box: tuple[float, float, float, float]  # the frame within `image`, whose last blocks may be partial
+    turn: Image.Transpose | None  # sets `image` upright
+    size: Size  # of the upright photo itself
+
+    def detail(self, size: Size) -> float:
+        """How many of these pixels lie along one of `size`; or infinity, if the photo itself has no more."""
+        held = _turned(self.image.size, self.turn)
+        return min(np.inf if held[axis] == self.size[axis] else held[axis] / size[axis] for axis in (0, 1))
+
+    def resized(self, size: Size) -> Image.Image:
+        """The whole upright frame: nothing is cropped away."""
+        small = _opaque(self.image.resize(_turned(size, self.turn), Image.Resampling.BILINEAR, self.box))
+        return small if self.turn is None else small.transpose(self.turn)
+
+
+def load_pixels(photo: Photo, sizes: Sequence[Size]) -> Pixels:
+    """The whole frame, at the one of `sizes` that is nearest to its proportions."""
+    decoded = decode(photo, partial(nearest, sizes))
+    return np.asarray(decoded.resized(nearest(sizes, decoded.size)))
 
 
 def load_square(photo: Photo, side: int) -> Pixels:
-    """The whole frame, squeezed to `side` x `side`: nothing is cropped away."""
-    return load_views(photo, [side]).squares[0]
+    """The whole frame, squeezed to `side` x `side`."""
+    return load_pixels(photo, [(side, side)])
 
 
 def load_preview(photo: Photo, longest_side: int) -> Image.Image:
     """The whole frame in its own proportions, no larger than `longest_side`."""
-    (preview,), _ = _load(photo, [], longest_side)
-    return preview
+    decoded = decode(photo, partial(fitted, longest_side=longest_side))
+    return decoded.resized(fitted(decoded.size, longest_side))
 
 
-def load_views(photo: Photo, sides: Sequence[int], preview_side: int | None = None) -> Views:
-    """A square for each of `sides`, and a preview if asked, all from one decoding.
-
-    A JPEG is decoded at the scale that the first side needs, so that square is exactly `load_square`'s.
-    """
-    images, size = _load(photo, sides, preview_side)
-    preview = images.pop() if preview_side else None
-    return Views([np.asarray(image) for image in images], preview, size)
-
-
-def fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
-    """`size`, scaled down if it is longer than `longest_side`."""
-    scale = min(1, longest_side / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def _load(photo: Photo, sides: Sequence[int], preview_side: int | None) -> tuple[list[Image.Image], tuple[int, int]]:
+def decode(photo: Photo, size_for: Callable[[Size], Size]) -> Decoded:
+    """Decode at the least cost that serves the size which `size_for` gives for the photo's own."""
     with _naming_the_cause(), opened_photo(photo) as image:
-        width, height = image.size
+        size = width, height = image.size
         if width * height > MAX_PIXELS:
             raise _too_large()
         if width * height == 0:
             raise PhotoError("empty", "The image has no pixels.")
-        sizes = [(side, side) for side in sides] + ([fitted(image.size, preview_side)] if preview_side else [])
         if image is not photo:  # The caller's own image must not change.
-            image.draft("RGB", sizes[0])
+            image.draft("RGB", size_for(size))
         # A progressive JPEG holds all its coefficients, at whatever scale it is decoded.
         cost = width * height if image.info.get("progressive") else image.width * image.height
         with _BUDGET.reserve(cost):
@@ -105,13 +107,18 @@ def _load(photo: Photo, sides: Sequence[int], preview_side: int | None) -> tuple
             if _ends_in_filler(image):
                 raise PhotoError("corrupt", "The file is truncated or damaged: the end of the picture is missing.")
             if image.size != decoded_size:  # The decoder turned it upright by itself.
-                sizes, width, height = [size[::-1] for size in sizes], height, width
-            smalls = _as_rgb(image, sizes)
-            turn = _upright_turn(image)
+                size = height, width
+            turn, wanted = _upright_turn(image), size_for(size)
+            across, down = (max(1, image.size[axis] // (REDUCING_GAP * wanted[axis])) for axis in (0, 1))
+            box = (0, 0, image.width / across, image.height / down)
+            reduced = _as_rgb(image).reduce((across, down))
             if image is not photo:
                 image.close()  # Free the pixels before the next photo takes their place.
-    upright = smalls if turn is None else [small.transpose(turn) for small in smalls]
-    return upright, (height, width) if turn in _SIDEWAYS else (width, height)
+    return Decoded(reduced, box, turn, _turned(size, turn))
+
+
+def _turned(size: Size, turn: Image.Transpose | None) -> Size:
+    return (size[1], size[0]) if turn in _SIDEWAYS else size
 
 
 @contextmanager
@@ -181,28 +188,13 @@ def _from_array(array: Pixels) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _as_rgb(image: Image.Image, sizes: Sequence[tuple[int, int]]) -> list[Image.Image]:
+def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip these to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.mode in ("I", "F"):
         raise PhotoError("unsupported", "Its pixels are 32-bit or signed numbers. Save it as 8- or 16-bit.")
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
-    if image.mode != mode:
-        image = image.convert(mode)
-    return [_opaque(small) for small in _resized(image, sizes)]
-
-
-def _resized(image: Image.Image, sizes: Sequence[tuple[int, int]]) -> list[Image.Image]:
-    """Pillow's two-step resize. Its first step, the slow pass over every pixel, serves each size that it can."""
-    across, down = (max(1, whole // (REDUCING_GAP * part)) for whole, part in zip(image.size, sizes[0], strict=True))
-    # With transparency, Pillow keeps the colours premultiplied between the steps.
-    shared = image.reduce((across, down)) if across * down > 1 and image.mode != "RGBA" else None
-    return [
-        shared.resize(size, Image.Resampling.BILINEAR, (0, 0, image.width / across, image.height / down))
-        if shared and size[0] <= shared.width and size[1] <= shared.height
-        else image.resize(size, Image.Resampling.BILINEAR, reducing_gap=REDUCING_GAP)
-        for size in sizes
-    ]
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _opaque(small: Image.Image) -> Image.Image:

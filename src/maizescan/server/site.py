@@ -51,8 +51,8 @@ def static_files(model: Model, runtime: dict[str, bytes]) -> dict[str, bytes]:
     """The app that runs `model` on the device. `SETTINGS` comes first, and the service worker last."""
     files = _common_files("device") | runtime
     description = describe(model)
-    for described, path in ((description, model.path), (description["severity"], model.severity_model.path)):
-        graph = path.read_bytes()
+    for described, file in ((description, model.file), (description["severity"], model.severity_model)):
+        graph = file.for_download()
         # Named by content, so that no cache can pair one model's labels with another's graph.
         described["file"] = f"{MODELS_FOLDER}/{hashlib.sha256(graph).hexdigest()[:16]}.onnx"
         files[described["file"]] = graph

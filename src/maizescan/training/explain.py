@@ -11,11 +11,12 @@ from PIL import Image
 from torch import Tensor, nn
 
 from maizescan.errors import MaizescanError
-from maizescan.photos.decode import load_square
+from maizescan.photos.decode import load_pixels
 from maizescan.progress import track
-from maizescan.training.network import Classifier
+from maizescan.training.checkpoint import load_checkpoint
+from maizescan.training.networks.classifier import Classifier
+from maizescan.training.networks.pixels import planes_of
 from maizescan.training.run import Run
-from maizescan.training.weights import load_weights
 
 FILTERS = 8
 ASCENT_STEPS = 40
@@ -27,8 +28,8 @@ class _Reached(Exception):
 
 def draw_layers(run: Path, photo: Path) -> dict[str, Image.Image]:
     """Each level's most active filters on `photo`, and for the same filters, the input that excites them most."""
-    classifier = load_weights(Run(run).best_checkpoint()).classifier().requires_grad_(False)
-    image = classifier.normalised(torch.tensor(load_square(photo, classifier.design.size))[None])
+    classifier = load_checkpoint(Run(run).best_checkpoint()).classifier().requires_grad_(False)
+    image = classifier.normalised(planes_of(torch.tensor(load_pixels(photo, classifier.sizes))[None]))
     titles, filters, maps, patterns = [], [], [], []
     levels = convolution_levels(classifier, image)
     for number, (name, layer) in enumerate(track(levels, "Levels", len(levels)), 1):
@@ -54,7 +55,7 @@ def convolution_levels(classifier: Classifier, image: Tensor) -> list[tuple[str,
             last[output.shape[-1]] = layer
 
     hooks = [layer.register_forward_hook(note) for layer in names]
-    classifier.features(image)
+    classifier.feature_maps(image)
     for hook in hooks:
         hook.remove()
     if not last:
@@ -87,7 +88,7 @@ def _output_of(layer: nn.Module, classifier: Classifier, images: Tensor) -> Tens
         raise _Reached
 
     with layer.register_forward_hook(stop), suppress(_Reached):
-        classifier.features(images)
+        classifier.feature_maps(images)
     return outputs[0]
 
 

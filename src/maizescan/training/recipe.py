@@ -13,46 +13,65 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 from pydantic import NonNegativeFloat as Amount
 from pydantic import NonNegativeInt as Count
 
 from maizescan.datasets.labels import ANY_SICK
+from maizescan.decision.task import Labelling
 from maizescan.errors import MaizescanError, some_of
+from maizescan.photos.sizes import Size, sizes_around
 
 RECIPE_FOLDER = Path(__file__).parent / "recipes"
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+Flaw = Literal["blurred", "too_far", "poor_colour", "washed_out"]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Network(Section):
+class NetworkConfig(Section):
     backbone: str = "mobilenetv4_conv_small.e2400_r224_in1k"
     weights: str = "pretrained"
     size: Annotated[int, Field(ge=32, le=1024)] = 224
+    keep_proportions: bool = False
+    second_look: Annotated[int, Field(ge=0, le=1024)] = 0
+    level_exposure: bool = False
     denoise: bool = False
     frozen: bool = False
-    pooling: Literal["average", "flatten"] = "average"
+    pooling: Literal["average", "avgmax", "flatten"] = "average"
     hidden: list[PositiveInt] = []
     dropout: Fraction = 0
     keep_labels: bool = False
     conditions: bool = False
-    flaws: bool = False
+    flaws: list[Flaw] = []
+
+    @field_validator("flaws", mode="before")
+    @classmethod
+    def _switch_as_names(cls, value: object) -> object:
+        return {"true": ["blurred", "too_far"], "false": []}.get(str(value).lower(), value)
+
+    def sizes(self, side: int | None = None, step: int = 8) -> list[Size]:
+        side = side or self.size
+        return sizes_around(side, step) if self.keep_proportions else [(side, side)]
 
 
-class Data(Section):
+class DataConfig(Section):
     any_sick: str = ANY_SICK
     healthy: str = "healthy"
     not_maize: str = "not_maize"
-    balance: Share = 0
+    balance: Probability = 0
     split_seed: Count = 0
     without_lesions: list[str] = []
     unreported: dict[str, list[str]] = {}
+
+    def labelling(self) -> Labelling:
+        return Labelling(**self.model_dump(exclude={"split_seed", "without_lesions"}))
 
 
 class Augmentation(Section):
@@ -68,14 +87,17 @@ class Augmentation(Section):
     contrast: Fraction = 0
     saturation: Fraction = 0
     tint: Fraction = 0
-    blur: Share = 0
-    jpeg: Share = 0
-    shade: Share = 0
-    resample: Share = 0
-    backdrop: Share = 0
-    graft: Share = 0
-    pair: Share = 0
-    spoil: Share = 0
+    blur: Probability = 0
+    jpeg: Probability = 0
+    shade: Probability = 0
+    backlight: Probability = 0
+    low_light: Probability = 0
+    resample: Probability = 0
+    backdrop: Probability = 0
+    graft: Probability = 0
+    pair: Probability = 0
+    mosaic: Probability = 0
+    spoil: Probability = 0
     frozen_views: PositiveInt = 4
 
     @property
@@ -86,7 +108,7 @@ class Augmentation(Section):
 class Optimiser(Section):
     name: Literal["adam", "adamw"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
-    backbone_rate: Share = 1
+    backbone_rate: Probability = 1
     fixed_layers: Count = 0
     weight_decay: Amount = 0
     label_smoothing: Fraction = 0
@@ -104,18 +126,23 @@ class Schedule(Section):
 class Distillation(Section):
     required: bool = False
     temperature: PositiveFloat = 4
-    alpha: Share = 0.9
-    cache: bool = True
+    alpha: Probability = 0.9
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_cache(cls, values: Any) -> Any:
+        """The recipes of format 1 runs have this value."""
+        return {key: values[key] for key in values if key != "cache"} if isinstance(values, dict) else values
 
 
 class Export(Section):
     name: str = ""
     try_int8: bool = True
-    answer_accuracy: Share = 0.97
+    answer_accuracy: Probability = 0.97
     offsets: dict[str, float] = {}
 
 
-class Machine(Section):
+class MachineConfig(Section):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     threads: Count = 0
@@ -126,14 +153,14 @@ class Machine(Section):
 class Recipe(Section):
     task: Literal["diagnosis", "severity"] = "diagnosis"
     seed: Count = 0
-    network: Network = Network()
-    data: Data = Data()
+    network: NetworkConfig = NetworkConfig()
+    data: DataConfig = DataConfig()
     augmentation: Augmentation = Augmentation()
     optimiser: Optimiser = Optimiser()
     schedule: Schedule = Schedule()
     distillation: Distillation = Distillation()
     export: Export = Export()
-    machine: Machine = Machine()
+    machine: MachineConfig = MachineConfig()
 
     @model_validator(mode="after")
     def _values_agree(self) -> Self:
@@ -141,11 +168,13 @@ class Recipe(Section):
             raise ValueError("augmentation.crop is [smallest, largest]")
         if self.network.keep_labels and not self.network.frozen:
             raise ValueError("network.keep_labels needs network.frozen, or the kept labels would be forgotten")
-        composites = self.augmentation.pair or self.augmentation.spoil
+        composites = self.augmentation.pair or self.augmentation.mosaic or self.augmentation.spoil
         if composites and (self.network.frozen or self.task == "severity"):
-            raise ValueError("augmentation.pair and .spoil need a diagnosis network that is not frozen")
-        if self.network.flaws != bool(self.augmentation.spoil):
+            raise ValueError("augmentation.pair, .mosaic and .spoil need a diagnosis network that is not frozen")
+        if bool(self.network.flaws) != bool(self.augmentation.spoil):
             raise ValueError("network.flaws is learnt from augmentation.spoil: set both or neither")
+        if 0 < self.network.second_look < 1.5 * self.network.size:
+            raise ValueError("network.second_look is 0, or at least one and a half times network.size")
         if self.network.conditions and self.network.frozen:
             raise ValueError("network.conditions cannot be learnt on a frozen backbone")
         return self

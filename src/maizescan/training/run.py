@@ -1,33 +1,43 @@
 """A run: the folder that holds one training, from its recipe to its model."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock, Timeout
-
 from maizescan import __version__
 from maizescan.datasets.manifest import write_manifest
-from maizescan.datasets.sample import Sample
+from maizescan.datasets.sample import Sample, fingerprint
 from maizescan.errors import MaizescanError, some_of
-from maizescan.files import write_json, write_text
+from maizescan.files import locked, write_json, write_text
+from maizescan.parallel import ordered_map
 from maizescan.training.recipe import Recipe, load_recipe
 
 if TYPE_CHECKING:
-    from maizescan.training.team import Team
+    from maizescan.training.distributed import ProcessGroup
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK_NAME = ".lock"
 
 
-def new_record(machine: object, photos: str, seen: Iterable[str], **details: Any) -> dict[str, Any]:
+def identity(samples: Sequence[Sample]) -> tuple[str, list[str]]:
+    """A digest of the photos with their labels and masks, and the fingerprint of each photo."""
+    fingerprints = list(ordered_map(fingerprint, (sample.path for sample in samples)))
+    described = [
+        (mark, s.labels, s.split, s.source, *(fingerprint(file) for file in (s.mask, s.leaf_mask) if file))
+        for mark, s in zip(fingerprints, samples, strict=True)
+    ]
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:16], fingerprints
+
+
+def new_record(device: object, photos: str, seen: Iterable[str], **details: Any) -> dict[str, Any]:
     """What `run.json` holds. `photos` is the digest of the training photos."""
     versions = {"maizescan": __version__, "torch": version("torch")}
-    plain = {"machine": str(machine), "photos": photos, "folds": None, "teacher": None}
+    plain = {"machine": str(device), "photos": photos, "folds": None, "teacher": None}
     return versions | plain | details | {"seen": sorted(set(seen))}
 
 
@@ -70,6 +80,11 @@ class Run:
             raise MaizescanError(f"{self.folder} has not finished an epoch yet. Run its train command again.")
         return self.best
 
+    def final_weights(self) -> Path:
+        """With `keep_labels` the head is fitted last of all, so only the finished weights have it."""
+        best = self.best_checkpoint()
+        return self.weights if self.read_recipe().network.keep_labels and self.weights.exists() else best
+
     def refuse_if_taken(self, *, overwrite: bool) -> None:
         if self.folder.exists() and not self.folder.is_dir():
             raise MaizescanError(f"{self.folder} is a file. --output names a folder.")
@@ -80,28 +95,37 @@ class Run:
         elif others := [path.name for path in self.folder.glob("[!.]*")]:
             raise MaizescanError(f"{self.folder} is not a run and holds {some_of(others, 3)}. Choose a new folder.")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.folder / LOCK_NAME).acquire(blocking=False)
-        except Timeout:
-            raise MaizescanError(f"Another process is working in {self.folder}.") from None
-        with lock:
-            yield
+    def as_it_began(self, recipe: Recipe) -> Recipe:
+        """A run that an earlier release began goes on without the values that recipes have gained since."""
+        if not self.last.exists() or self.is_finished():
+            return recipe
+        stored = self.read_recipe()
+        given = _flat(stored.model_dump(exclude_unset=True))
+        return (
+            recipe if _recipe_changes(stored, recipe, given) else stored.model_copy(update={"machine": recipe.machine})
+        )
+
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.folder / LOCK_NAME, f"Another process is working in {self.folder}.")
 
     @contextmanager
     def training(
-        self, team: "Team", recipe: Recipe, record: dict[str, Any], samples: Sequence[Sample], *, overwrite: bool
+        self,
+        group: "ProcessGroup",
+        recipe: Recipe,
+        record: dict[str, Any],
+        samples: Sequence[Sample],
+        *,
+        overwrite: bool,
     ) -> Iterator[None]:
-        """The leader holds the folder and prepares it. The rest of the team only reads there."""
-        if any(theirs != (record["photos"], recipe) for theirs in team.gathered((record["photos"], recipe))):
+        """The leader holds the folder and prepares it. The other processes only read there."""
+        if any(theirs != (record["photos"], recipe) for theirs in group.gathered((record["photos"], recipe))):
             raise MaizescanError("The machines differ in their photos or recipe. Give each the same command and data.")
-        with self.locked() if team.leads else nullcontext():
-            if team.leads:
+        with self.locked() if group.leads else nullcontext():
+            if group.leads:
                 self._begin(recipe, record, overwrite=overwrite)
                 write_manifest(self.manifest, samples)
-            team.wait()
+            group.wait()
             if not self.scratch.exists():
                 raise MaizescanError(f"{self.folder} must be on storage that all the machines share.")
             yield
@@ -139,12 +163,16 @@ class Run:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _changes(self, recipe: Recipe, record: dict[str, Any]) -> list[str]:
-        before, now = (_flat(each.model_dump(exclude={"machine"})) for each in (self.read_recipe(), recipe))
         stored = self.read_record()
         return [
-            *(f"{key} was {before[key]}" for key in now if now[key] != before[key]),
+            *_recipe_changes(self.read_recipe(), recipe, _flat(recipe.model_dump())),
             *(f"the {key} changed" for key in ("photos", "teacher", "folds") if stored.get(key) != record[key]),
         ]
+
+
+def _recipe_changes(stored: Recipe, recipe: Recipe, keys: Iterable[str]) -> list[str]:
+    before, now = (_flat(each.model_dump(exclude={"machine"})) for each in (stored, recipe))
+    return [f"{key} was {before[key]}" for key in keys if now.get(key) != before.get(key)]
 
 
 def _flat(values: dict[str, Any]) -> dict[str, Any]:

@@ -3,25 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
-
 from maizescan.datasets.load import load_samples, sort_out_unreadable
 from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import Sample
-from maizescan.datasets.split import ready_to_train
-from maizescan.errors import MaizescanError, some_of
+from maizescan.errors import MaizescanError
 from maizescan.progress import say
+from maizescan.training.checkpoint import Checkpoint
 from maizescan.training.crossval import report_folds, split_into_folds
+from maizescan.training.device import Device
 from maizescan.training.export import export_run
-from maizescan.training.lesson import ClassifierLesson
-from maizescan.training.loop import Trainer
-from maizescan.training.machine import Machine
+from maizescan.training.loop import Objective, Trainer
+from maizescan.training.networks.pretrained import starting_weights, weights_file
+from maizescan.training.objectives.classification import Classification
+from maizescan.training.objectives.segmentation import Segmentation
 from maizescan.training.recipe import Recipe
-from maizescan.training.run import Run, new_record
-from maizescan.training.severity.train import train_severity
-from maizescan.training.start import starting_classifier, starting_weights, weights_file
-from maizescan.training.task import define_task, identity
-from maizescan.training.teacher import Teacher
+from maizescan.training.run import Run, identity, new_record
 
 
 def readable_samples(data: Path, recipe: Recipe, classes: Sequence[str] = ()) -> list[Sample]:
@@ -41,51 +37,57 @@ def train(
     samples: Sequence[Sample],
     run: Run,
     recipe: Recipe,
-    teacher_run: Path | None = None,
+    teacher: Path | None = None,
     *,
     folds: int | None = None,
     overwrite: bool = False,
 ) -> None:
     """Train, or go on where this run was stopped, and leave `model.onnx` in it."""
-    if recipe.distillation.required and teacher_run is None:
-        raise MaizescanError("This recipe distils: give it a trained run with --teacher RUN.")
-    start = weights_file(recipe.network)
-    if run.folder.resolve() in (teacher_run and teacher_run.resolve(), start and start.resolve().parent):
-        raise MaizescanError(f"{run.folder} is what this run learns from. Choose another --output.")
+    _refuse_a_wrong_call(run, recipe, teacher, folds)
     run.refuse_if_taken(overwrite=overwrite)
-    if recipe.task == "severity":
-        if teacher_run or folds:
-            raise MaizescanError("--teacher and --folds are for diagnosis, not for a severity recipe.")
-        train_severity(samples, run, recipe, overwrite=overwrite)
-        return
-    machine = Machine(recipe.machine)
-    weights = starting_weights(recipe.network)
-    kept = weights if recipe.network.keep_labels else None
-
-    samples = ready_to_train(samples, recipe.data.split_seed)
-    task = define_task(samples, recipe.data, kept.labels if kept else [], has_teacher=teacher_run is not None)
-    teacher = Teacher(teacher_run, task.labels, machine) if teacher_run else None
-    torch.manual_seed(recipe.seed)
-    classifier = starting_classifier(recipe.network, task, weights)
-    digest, seen = identity([*task.train, *task.val])
-    inherited = [*(teacher.seen if teacher else []), *(weights.notes.get("seen", []) if weights else [])]
+    recipe = run.as_it_began(recipe)
+    device, start = Device(recipe.machine), starting_weights(recipe)
+    objective: Objective = (
+        Segmentation(samples, recipe, device, start)
+        if recipe.task == "severity"
+        else Classification(samples, recipe, device, start, teacher)
+    )
+    digest, seen = identity([*objective.train, *objective.val])
+    inherited = [*objective.inherited, *(start.notes.get("seen", []) if start else [])]
     if folds and not set(seen).isdisjoint(inherited):
         raise MaizescanError("--folds would score too well: the teacher or the starting model has seen these photos.")
-    fold_samples = split_into_folds(samples, folds, recipe.data.split_seed) if folds else []
-    details = {"labels": task.labels, "folds": folds, "teacher": teacher and teacher.identity}
-    record = new_record(machine, digest, [*seen, *inherited], **details)
+    fold_samples = split_into_folds(objective.samples, folds, recipe.data.split_seed) if folds else []
+    record = new_record(device, digest, [*seen, *inherited], folds=folds, **objective.details)
 
-    with run.training(machine.team, recipe, record, samples, overwrite=overwrite):
-        say(f"Training {classifier.design.backbone} on {len(task.train)} photos, {len(task.val)} for val ({machine}).")
-        say(f"Labels: {some_of(task.labels, limit=20)}.")
-        lesson = ClassifierLesson(classifier, task, recipe, machine, run.scratch, teacher, kept)
-        Trainer(lesson, recipe, machine).fit(run)
+    with run.training(device.group, recipe, record, objective.samples, overwrite=overwrite):
+        counts = f"{len(objective.train)} photos, {len(objective.val)} for val"
+        say(f"Training {objective.network.design.backbone} on {counts} ({device}).")
+        say(objective.remark)
+        if not (start and recipe.network.keep_labels):
+            Trainer(objective, recipe, device).fit(run)
+        elif device.group.leads:  # The encoder stays as it is, so only the decision is left to fit.
+            kept = Checkpoint.of(objective.network, history=[])
+            kept.parts["decision"] = start.parts["decision"]
+            kept.save(run.best)
+            run.clear_scratch()
         for number, fold in enumerate(fold_samples, 1):
             if not run.fold(number).model.exists():
                 say(f"Fold {number} of {folds}:")
-                train(fold, run.fold(number), recipe, teacher_run)
-        if machine.team.leads:
+                train(fold, run.fold(number), recipe, teacher)
+        if device.group.leads:
             if fold_samples:
                 report_folds(run, fold_samples)
             export_run(run)
-        machine.team.wait()
+        device.group.wait()
+
+
+def _refuse_a_wrong_call(run: Run, recipe: Recipe, teacher: Path | None, folds: int | None) -> None:
+    if recipe.distillation.required and teacher is None:
+        raise MaizescanError("This recipe distils: give it a trained run with --teacher RUN.")
+    if recipe.task == "severity" and (teacher or folds):
+        raise MaizescanError("--teacher and --folds are for diagnosis, not for a severity recipe.")
+    if recipe.network.keep_labels and teacher:
+        raise MaizescanError("network.keep_labels trains no network, so it has no use for a --teacher.")
+    start = weights_file(recipe.network)
+    if run.folder.resolve() in (teacher and teacher.resolve(), start and start.resolve().parent):
+        raise MaizescanError(f"{run.folder} is what this run learns from. Choose another --output.")

@@ -1,1 +1,0 @@
-"""The severity model: a network that marks leaf and lesions, its lesson, and its file."""
