@@ -41,17 +41,18 @@ class Patches:
         self.folder = folder / f"{BACKBONE}-{SIDE}"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.backbone = build_backbone(BACKBONE, SIDE, pretrained=True).eval()
-        self.device = Device(recipe.MachineConfig(device="cpu"))
+        self.device = Device(recipe.MachineConfig())
+        self.device.place(self.backbone)
 
     def __call__(self, sample: Sample) -> np.ndarray:
         file = self.folder / f"{fingerprint(sample.path)}.npy"
         if not file.exists():
-            photo = torch.tensor(load_square(sample.path, SIDE))[None]
+            photo = torch.tensor(load_square(sample.path, SIDE), device=self.device.target)[None]
             with torch.no_grad(), self.device.autocast():
                 image = normalised(
                     planes_of(photo), self.backbone.pixel_mean, self.backbone.pixel_spread, level_exposure=False
                 )
-                np.save(file, self.backbone(image)[0].half().numpy())
+                np.save(file, self.backbone(image)[0].half().cpu().numpy())
         return torch.from_numpy(np.load(file)).float().flatten(1).T.numpy()
 
 

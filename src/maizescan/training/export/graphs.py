@@ -22,6 +22,7 @@ LEAST_LEAF = 0.05  # of the frame; a smaller leaf has too few pixels to measure
 CLASS_ENDS = (0, 3, 6, 12, 25, 50, 75, 88, 94, 97, 99.9999)  # Horsfall-Barratt: a class is the ends passed
 SEVERITY_OUTPUTS: Tensors = {
     "mask": (np.uint8, ["N", "height", "width"]),
+    "region_logits": (np.float32, ["N", 2, "height", "width"]),
     "severity_percent": (np.float32, ["N"]),
     "severity_class": (np.int64, ["N"]),
     "leaf_found": (np.int64, ["N"]),

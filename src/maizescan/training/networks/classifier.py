@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,15 @@ from torch import Tensor, nn
 from maizescan.training import recipe
 from maizescan.training.networks.backbones import build_backbone
 from maizescan.training.networks.pixels import normalised, planes_of
+
+
+class Findings(NamedTuple):
+    """Logits, of the conditions and flaws too if the design has them, and the features that they are read from."""
+
+    labels: Tensor
+    conditions: Tensor | None = None
+    flaws: Tensor | None = None
+    pooled: Tensor | None = None
 
 
 class Head(nn.Module):
@@ -121,9 +131,9 @@ class Classifier(nn.Module):
         logits: Tensor = self.head(self.pooled(photos))
         return logits
 
-    def findings(self, photos: Tensor) -> tuple[Tensor, Tensor | None, Tensor | None]:
-        """Logits of the labels, and of the conditions and the flaws if the design has them."""
+    def findings(self, photos: Tensor) -> Findings:
         maps = self.feature_maps(self.normalised(planes_of(photos)))
         pooled = self.head.pool(maps)
         conditions = self.conditions(self.head.pool_channels(maps)).float() if self.conditions else None
-        return self.head(pooled).float(), conditions, self.flaws(pooled).float() if self.flaws else None
+        flaws = self.flaws(pooled).float() if self.flaws else None
+        return Findings(self.head(pooled).float(), conditions, flaws, pooled.float())

@@ -20,9 +20,10 @@ from maizescan.training.data.regions import Regions
 from maizescan.training.data.sampling import BatchPlan
 from maizescan.training.device import Device
 from maizescan.training.loop import Objective, Score
+from maizescan.training.networks.classifier import Findings
 from maizescan.training.networks.pretrained import starting_classifier
+from maizescan.training.objectives import losses
 from maizescan.training.objectives.distillation import Teacher
-from maizescan.training.objectives.losses import condition_loss, distillation_loss, flaw_loss, label_loss
 from maizescan.training.recipe import Recipe
 
 
@@ -82,31 +83,36 @@ class Classification(Objective):
         answers = (self.train_answers[indices].to(target) & clear) | present
         with self.device.autocast():
             if self.recipe.network.frozen:
-                pooled, taught = inputs.tensor_split([self.classifier.head.inputs], 1)
-                logits, conditions, seen_flaws = self.learner(pooled).float(), None, None
+                pooled, stored = inputs.tensor_split([self.classifier.head.inputs], 1)
+                found, taught = Findings(self.learner(pooled).float()), Findings(stored)
             else:
-                logits, conditions, seen_flaws = self.classifier.findings(inputs)
-                taught = self.teacher.logits(inputs) if self.teacher else torch.empty(0)
-        loss = label_loss(logits, answers, self.recipe.optimiser.label_smoothing).mean()
+                found = self.classifier.findings(inputs)
+                taught = self.teacher.findings(inputs) if self.teacher else found
+        loss = losses.label_loss(found.labels, answers, self.recipe.optimiser.label_smoothing)
         if self.teacher:
-            alpha, temperature = self.recipe.distillation.alpha, self.recipe.distillation.temperature
-            loss = (1 - alpha) * loss + alpha * distillation_loss(logits, taught, temperature).mean()
-        if conditions is not None:
-            loss = loss + condition_loss(conditions, present, absent).mean()
-        if seen_flaws is not None:
-            loss = loss + flaw_loss(seen_flaws, flaws.to(target)).mean()
-        return Score(loss, _is_right(logits, answers).sum(), answers.any(1).sum())
+            how = self.recipe.distillation
+            loss = loss.lerp(losses.distillation_loss(found.labels, taught.labels, how.temperature), how.alpha)
+            if how.similarity and found.pooled is not None and taught.pooled is not None:
+                loss = loss + how.similarity * losses.similarity_loss(found.pooled, taught.pooled)
+            if taught.conditions is not None:  # It also knows when a crop has missed the lesion.
+                chances = taught.conditions.sigmoid()
+                present, absent = present.float().lerp(chances, how.alpha), absent.float().lerp(1 - chances, how.alpha)
+        if found.conditions is not None:
+            loss = loss + losses.condition_loss(found.conditions, present, absent)
+        if found.flaws is not None:
+            loss = loss + losses.flaw_loss(found.flaws, flaws.to(target))
+        return Score(loss.mean(), _is_right(found.labels, answers).sum(), answers.any(1).sum())
 
     def validate(self) -> tuple[float, float]:
         """With the photos weighted as they are drawn in training."""
         logits = outputs_for(self.learner, self.val_loader, self.val_loader.plain_plans(), self.device, "Validating")
-        loss, right = label_loss(logits, self.val_answers), _is_right(logits, self.val_answers)
+        loss, right = losses.label_loss(logits, self.val_answers), _is_right(logits, self.val_answers)
         return float(self.val_weights @ loss.double()), float(self.val_weights @ right.double())
 
     def _frozen(self, views: Tensor) -> Tensor:
         """Each view's features, and after them what the teacher says of that same view."""
         pooled = self.classifier.pooled(views).float()
-        return torch.cat([pooled, self.teacher.logits(views)], 1) if self.teacher else pooled
+        return torch.cat([pooled, self.teacher.findings(views).labels], 1) if self.teacher else pooled
 
     def _roles(self, task: Task) -> Roles:
         def named(label: str | None) -> Tensor:

@@ -11,6 +11,7 @@ from maizescan.datasets.sample import fingerprint
 from maizescan.photos.sizes import nearest
 from maizescan.training.checkpoint import load_checkpoint
 from maizescan.training.device import Device
+from maizescan.training.networks.classifier import Findings
 from maizescan.training.networks.pixels import planes_of
 from maizescan.training.run import Run
 
@@ -26,11 +27,13 @@ class Teacher:
         device.place(self._classifier)
 
     @torch.no_grad()
-    def logits(self, views: Tensor) -> Tensor:
+    def findings(self, views: Tensor) -> Findings:
         """For the very views that the student sees, in the order of the student's labels."""
         width, height = nearest(self._classifier.sizes, (views.shape[2], views.shape[1]))
-        if views.shape[1:3] != (height, width):
+        if views.shape[1:3] != (height, width) and not getattr(self._classifier.backbone.net, "dynamic_img_size", 0):
             planes = interpolate(planes_of(views).float(), (height, width), mode="bilinear", antialias=True)
             views = planes.permute(0, 2, 3, 1)
-        logits: Tensor = self._classifier(views)[:, self._columns]
-        return logits.float()
+        labels, conditions, _, pooled = self._classifier.findings(views)
+        return Findings(
+            labels[:, self._columns], None if conditions is None else conditions[:, self._columns], None, pooled
+        )
