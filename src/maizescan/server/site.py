@@ -10,6 +10,7 @@ from typing import Any, Literal
 from maizescan import __version__
 from maizescan.diagnosis import Model
 from maizescan.diagnosis.notes import all_notes, headings, languages
+from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.server.icon import icon_png
 
 FORMAT_VERSION = 1
@@ -38,7 +39,7 @@ def describe(model: Model) -> dict[str, Any]:
     return {
         **asdict(model.info),
         "input_side": model.input_side,
-        "severity": {**asdict(severity.info), "input_side": severity.input_side},
+        "severity": {**asdict(severity.info), "input_side": severity.input_side, "reasons": SEVERITY_REASONS},
     }
 
 

@@ -4,6 +4,7 @@ type Status = "diagnosed" | "unsure" | "not_maize" | "error";
 type TextKey = keyof typeof import("./text/en.json");
 type TextValues = Record<string, string | number>;
 type Html = import("lit-html").TemplateResult;
+type Outputs = import("onnxruntime-common").InferenceSession.ReturnType;
 
 interface LabelInfo {
   labels: string[];
@@ -11,14 +12,26 @@ interface LabelInfo {
   not_maize_label: string | null;
 }
 
+interface FileInfo {
+  file: string;
+  sizes: number[][]; // width and height
+}
+
+interface SeverityInfo extends FileInfo {
+  unmeasured_labels: string[];
+  unmeasured_reasons: string[];
+  least_sick_percent: number;
+  most_healthy_percent: number;
+  reasons: Record<string, string>; // a record's `severity_reason`, by its code
+}
+
 /** model.json, or /v1/model, which names no files. */
-interface ModelInfo extends LabelInfo {
+interface ModelInfo extends FileInfo, LabelInfo {
   name: string;
   version: string;
   reason_codes: (string | null)[];
-  input_side: number;
-  file: string;
-  severity: { input_side: number; file: string; unmeasured_labels: string[] };
+  second_look_sizes: number[][];
+  severity: SeverityInfo;
 }
 
 interface Note {
@@ -53,6 +66,7 @@ interface Diagnosis {
   reason_code: string | null;
   conditions: Condition[];
   severity_percent: number | null;
+  severity_reason_code?: string | null; // Records from version 0.1.0 have none.
   model: string;
 }
 
@@ -111,18 +125,20 @@ interface Size {
   height: number;
 }
 
+type Photo = Size & { file: Blob }; // with its upright size
+type Pixels = Size & { data: Uint8Array };
+
 /** What the page asks of the worker. With no photo, it only gets ready. */
 interface Job {
   mode: Site["mode"];
   model: ModelInfo;
   token: string | null;
-  photo?: Size & { file: Blob };
+  photo?: Photo;
 }
 
-/** A mask is square: 0 background, 1 leaf, 2 lesion. */
 interface Answer {
   diagnosis: Diagnosis;
-  mask: Uint8Array | null;
+  mask: Pixels | null; // 0 background, 1 leaf, 2 lesion
 }
 
 interface Examined {

@@ -13,6 +13,8 @@ const RETAKE_HINTS = {
   no_detail: "noDetail",
   blurred: "blurred",
   too_far: "tooFar",
+  poor_colour: "poorColour",
+  washed_out: "washedOut",
   not_maize: "fillTheFrame",
 };
 
@@ -25,11 +27,13 @@ export function retakeHint({ reason_code }) {
 export function findingCard({ photos, correction, found, counted }) {
   const { status, suspected } = counted;
   const latest = photos[photos.length - 1].result;
+  const isDamaged = photos.some(({ result }) => result.severity_reason_code === "not_healthy");
   const lines = [
     correction !== null && t("corrected", { finding: inWords(found) }),
     suspected.length > 0 &&
       t(status === "diagnosed" ? "alsoSigns" : "signs", { names: suspected.map(nameOf).join(", ") }),
     status !== "diagnosed" && (latest.status === "diagnosed" ? t("leavesDisagree") : retakeHint(latest)),
+    isDamaged && correction === null && !counted.conditions.length && t("looksDamaged"),
   ];
   return html`
     <section id="finding" class="card finding ${toneOf(counted)}" tabindex="-1" aria-labelledby="finding-name">

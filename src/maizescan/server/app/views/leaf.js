@@ -1,6 +1,5 @@
 // A plant's photos, and one of them large: with its marks, its own finding and its severity.
 
-import { model } from "../settings.js";
 import { show, state } from "../state.js";
 import { deletePhotos, picturesOf } from "../store.js";
 import { scoreOf } from "../tally.js";
@@ -10,6 +9,13 @@ import { confirmDeleting } from "./dialog.js";
 import { retakeHint } from "./finding.js";
 import { icon } from "./icons.js";
 import { badge, button, gauge } from "./parts.js";
+
+/** @type {Record<string, TextKey>} */
+const SEVERITY_REASONS = {
+  not_validated: "severityNotValidated",
+  no_leaf: "severityNoLeaf",
+  lesions_not_found: "severityNoLesions",
+};
 
 /**
  * The addresses of the pictures of the last plant shown, by record.
@@ -121,10 +127,9 @@ function ownFinding(result, number) {
 }
 
 /** @param {Result} result */
-function severity({ severity_percent, conditions }) {
+function severity({ severity_percent, severity_reason_code }) {
   if (severity_percent !== null) return gauge(t("severity"), percent(severity_percent / 100), severity_percent / 100);
-  const unmeasured = conditions.some(({ label }) => model.severity.unmeasured_labels.includes(label));
-  return html`<p class="small">${t(unmeasured ? "severityNotValidated" : "severityNoLeaf")}</p>`;
+  return html`<p class="small">${t(SEVERITY_REASONS[severity_reason_code ?? ""] ?? "severityNotMeasured")}</p>`;
 }
 
 /**

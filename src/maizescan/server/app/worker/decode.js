@@ -1,10 +1,12 @@
 // From a file to an upright picture of about one megapixel, if possible without ever holding all of its pixels.
 
 import { Problem } from "../problem.js";
+import { resized } from "./resize.js";
 
 const KEPT_PIXELS = 1280 * 960;
+const MOST_ENLARGEMENT = 1.3; // As in photos/frame.py.
 
-/** @param {Size & {file: Blob}} photo with its upright size */
+/** @param {Photo} photo */
 export async function decode(photo) {
   const scale = Math.min(1, Math.sqrt(KEPT_PIXELS / (photo.width * photo.height)));
   const [width, height] = [photo.width, photo.height].map((side) => Math.max(1, Math.round(side * scale)));
@@ -23,14 +25,29 @@ export async function decode(photo) {
 }
 
 /**
- * Python decodes a JPEG at the smallest scale that still covers the model's input. The same pixels get the same answer.
+ * One photo at any size. As in Python, the pixels behind the `first` size serve a later one, unless they are too few.
  * @param {OffscreenCanvasRenderingContext2D} decoded
- * @param {Size & {file: Blob}} photo
- * @param {number} side of the model's input
+ * @param {Photo} photo
+ * @param {Size} first
+ * @returns {(size: Size) => Pixels}
  */
-export function pixelsToJudge(decoded, photo, side) {
+export function frameOf(decoded, photo, first) {
+  const coarse = pixelsFor(decoded, photo, first);
+  return (size) => {
+    const detail = Math.min(coarse.width / size.width, coarse.height / size.height);
+    return resized(detail * MOST_ENLARGEMENT < 1 ? pixelsFor(decoded, photo, size) : coarse, size);
+  };
+}
+
+/**
+ * Python decodes a JPEG at the smallest scale that still covers `size`. The same pixels get the same answer.
+ * @param {OffscreenCanvasRenderingContext2D} decoded
+ * @param {Photo} photo
+ * @param {Size} size
+ */
+function pixelsFor(decoded, photo, size) {
   const { canvas } = decoded;
-  const scale = [8, 4, 2].find((each) => Math.min(photo.width, photo.height) >= each * side) ?? 1;
+  const scale = [8, 4, 2].find((each) => each <= Math.min(photo.width / size.width, photo.height / size.height)) ?? 1;
   const [width, height] = [photo.width, photo.height].map((length) => Math.ceil(length / scale));
   if (photo.file.type !== "image/jpeg" || width >= canvas.width) {
     return decoded.getImageData(0, 0, canvas.width, canvas.height);

@@ -1,11 +1,10 @@
 // Examines one photo at a time, away from the page: decodes it, has it diagnosed, and makes the pictures to keep.
 
 import { Problem } from "../problem.js";
-import { decode, pixelsToJudge } from "./decode.js";
+import { decode } from "./decode.js";
 import { overlayOf } from "./overlay.js";
 
 const JPEG_QUALITY = 0.9;
-const MOST_ENLARGEMENT = 1.5; // As in diagnosis/severity.py: a small classifier's scale would blur the lesions.
 
 let lastJob = Promise.resolve();
 
@@ -35,8 +34,7 @@ async function examine({ mode, model, token, photo }) {
   /** @type {Answer} */
   let answer;
   if (diagnoseHere) {
-    const side = Math.max(model.input_side, model.severity.input_side / MOST_ENLARGEMENT);
-    answer = await diagnoseHere(pixelsToJudge(context, photo, side));
+    answer = await diagnoseHere(context, photo);
   } else {
     const { diagnoseOnServer } = await import("./on-server.js");
     // A small photo goes as a PNG: a second lossy compression would change the very pixels that the model sees.
@@ -45,10 +43,11 @@ async function examine({ mode, model, token, photo }) {
   }
 
   const { diagnosis, mask } = answer;
-  const measured = mask && diagnosis.severity_percent !== null;
+  // Damage on a leaf that was called healthy gets no number, but the user must see where it is.
+  const hasMarks = mask && (diagnosis.severity_percent !== null || diagnosis.severity_reason_code === "not_healthy");
   return {
     result: { ...diagnosis, healthy_label: model.healthy_label, not_maize_label: model.not_maize_label },
-    pictures: { photo: await copy.arrayBuffer(), overlay: measured ? await overlayOf(mask) : null },
+    pictures: { photo: await copy.arrayBuffer(), overlay: hasMarks ? await overlayOf(mask) : null },
   };
 }
 

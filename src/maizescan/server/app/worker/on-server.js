@@ -3,6 +3,7 @@
 import { Problem } from "../problem.js";
 import { authorization } from "../settings.js";
 import { newContext } from "./decode.js";
+import { nearest } from "./resize.js";
 
 const PATIENCE_MS = 120_000;
 
@@ -29,22 +30,24 @@ export async function diagnoseOnServer(photo, info, token) {
   const [record] = await response.json();
   if (record.status === "error") throw new Problem("unreadable");
   const { status, label, confidence, probabilities, reason_code, conditions, severity_percent, model } = record;
-  return {
-    diagnosis: { status, label, confidence, probabilities, reason_code, conditions, severity_percent, model },
-    mask: await maskFrom(record.mask, info.severity.input_side),
-  };
+  const diagnosis = { status, label, confidence, probabilities, reason_code, conditions, severity_percent, model };
+  const { reasons, sizes } = info.severity;
+  const code = Object.keys(reasons).find((key) => reasons[key] === record.severity_reason) ?? null;
+  return { diagnosis: { ...diagnosis, severity_reason_code: code }, mask: await maskFrom(record.mask, sizes) };
 }
 
 /**
  * @param {string} dataUrl a grey PNG
- * @param {number} side
+ * @param {number[][]} sizes
  */
-async function maskFrom(dataUrl, side) {
+async function maskFrom(dataUrl, sizes) {
   const png = Uint8Array.from(atob(dataUrl.split(",")[1]), (character) => character.charCodeAt(0));
   const image = await createImageBitmap(new Blob([png]));
-  const context = newContext(side, side);
+  const { width, height } = nearest(sizes, image);
+  const context = newContext(width, height);
   context.imageSmoothingEnabled = false;
-  context.drawImage(image, 0, 0, side, side);
+  context.drawImage(image, 0, 0, width, height);
   image.close();
-  return new Uint8Array(context.getImageData(0, 0, side, side).data.filter((_, index) => index % 4 === 0));
+  const { data } = context.getImageData(0, 0, width, height);
+  return { width, height, data: new Uint8Array(data.filter((_, index) => index % 4 === 0)) };
 }

@@ -12,17 +12,16 @@ const COLOURS = [
 const LESION_RIM = [255, 0, 200, 255];
 
 /**
- * @param {Uint8Array} mask
+ * @param {Pixels} mask
  * @returns {Promise<ArrayBuffer>} a PNG
  */
-export async function overlayOf(mask) {
-  const side = Math.sqrt(mask.length);
-  const image = new ImageData(side, side);
-  mask.forEach((value, at) => {
-    const onRim = value === LESION && [at - 1, at + 1, at - side, at + side].some((next) => mask[next] < LESION);
+export async function overlayOf({ data, width, height }) {
+  const image = new ImageData(width, height);
+  data.forEach((value, at) => {
+    const onRim = value === LESION && [at - 1, at + 1, at - width, at + width].some((next) => data[next] < LESION);
     image.data.set(onRim ? LESION_RIM : COLOURS[value], 4 * at);
   });
-  const context = newContext(side, side);
+  const context = newContext(width, height);
   context.putImageData(image, 0, 0);
   return (await context.canvas.convertToBlob()).arrayBuffer();
 }

@@ -1,13 +1,32 @@
-// The antialiased bilinear filter that the model file asks for. A canvas has another filter in each browser.
+// The size at which a file sees a photo, as in photos/sizes.py, and the way there.
 
 /**
- * @param {ImageData} image
- * @param {number} side
- * @returns {Uint8Array} RGB, side x side: the whole frame, squeezed
+ * The size that distorts the photo least. Of two that do alike, the first.
+ * @param {number[][]} sizes
+ * @param {Size} photo
+ * @returns {Size}
  */
-export function squeezed({ data, width, height }, side) {
-  const turned = resizeRowsAndTurn(data, width, height, 4, side);
-  return resizeRowsAndTurn(turned, height, side, 3, side);
+export function nearest(sizes, photo) {
+  const distortions = sizes.map(([width, height]) => {
+    const [across, down] = [width * photo.height, height * photo.width];
+    return Math.max(across, down) / Math.min(across, down);
+  });
+  const [width, height] = sizes[distortions.indexOf(Math.min(...distortions))];
+  return { width, height };
+}
+
+/** @type {(photo: Size, seenAt: Size) => boolean} */
+export const hasMoreToShow = (photo, seenAt) => photo.width * photo.height >= 2 * seenAt.width * seenAt.height;
+
+/**
+ * With the antialiased bilinear filter that the model file asks for. A canvas has another filter in each browser.
+ * @param {ImageData} image
+ * @param {Size} size
+ * @returns {Pixels} RGB: the whole frame
+ */
+export function resized(image, { width, height }) {
+  const turned = resizeRowsAndTurn(image.data, image.width, image.height, 4, width);
+  return { width, height, data: resizeRowsAndTurn(turned, image.height, width, 3, height) };
 }
 
 /**
@@ -19,7 +38,7 @@ export function squeezed({ data, width, height }, side) {
  * @param {number} side
  */
 function resizeRowsAndTurn(pixels, width, height, channels, side) {
-  const resized = new Uint8Array(side * height * 3);
+  const turned = new Uint8Array(side * height * 3);
   const scale = width / side;
   const reach = Math.max(1, scale);
   for (let column = 0, to = 0; column < side; column++) {
@@ -37,10 +56,10 @@ function resizeRowsAndTurn(pixels, width, height, channels, side) {
         green += weights[tap] * pixels[from + 1];
         blue += weights[tap] * pixels[from + 2];
       }
-      resized[to++] = red / total + 0.5;
-      resized[to++] = green / total + 0.5;
-      resized[to++] = blue / total + 0.5;
+      turned[to++] = red / total + 0.5;
+      turned[to++] = green / total + 0.5;
+      turned[to++] = blue / total + 0.5;
     }
   }
-  return resized;
+  return turned;
 }
