@@ -1,5 +1,7 @@
 import os
+from unittest.mock import patch
 
+import onnx
 import pytest
 from filelock import FileLock
 from helpers import CORPUS, TINY, as_options, class_folders, maizescan
@@ -7,8 +9,15 @@ from hypothesis import settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side, one on each core.
 
+TRACED = "maizescan.training.export.classifier.traced"
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow folders go first, so that no worker is left with a long file while the others are idle."""
+    items.sort(key=lambda item: item.path.parent.name not in ("cli", "released", "server", "training"))
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +56,27 @@ def trained(made_once, leaves):
     """A finished run on `leaves`. Tests must not change it."""
 
     def train(run):
-        finished = maizescan("train", leaves, "--output", run, *as_options(TINY))
+        from maizescan.training.export.graphs import traced
+
+        def traced_and_kept(network):
+            onnx.save(graph := traced(network), run.with_suffix(".onnx"))
+            return graph
+
+        with patch(TRACED, traced_and_kept):
+            finished = maizescan("train", leaves, "--output", run, *as_options(TINY))
         assert finished.returncode == 0, finished.stderr
 
     return made_once("spots", train)
+
+
+@pytest.fixture
+def reused_trace(trained, monkeypatch):
+    """For exports of the very encoder of `trained`: tracing it again would take most of their time."""
+    monkeypatch.setattr(TRACED, lambda network: onnx.load(trained.with_suffix(".onnx")))
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """For tests of the loop alone: the export and the curves take longer than their training."""
+    monkeypatch.setattr("maizescan.training.train.export_run", lambda run: None)
+    monkeypatch.setattr("maizescan.training.loop.draw_curves", lambda *_: None)

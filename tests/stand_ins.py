@@ -14,7 +14,8 @@ BOX = [0.25, 0.25, 0.5, 0.75]
 
 def model_info(labels, name="m", side=32, **fields):
     plain = {"healthy_label": "healthy", "not_maize_label": "not_maize", "reason_codes": REASON_CODES}
-    return ModelInfo(name=name, version="1", provenance={}, sizes=[(side, side)], labels=labels, **(plain | fields))
+    fields = plain | {"sizes": [(side, side)]} | fields
+    return ModelInfo(name=name, version="1", provenance={}, labels=labels, **fields)
 
 
 def spotted_leaf(lesion_share=0.25, size=(192, 128)):

@@ -125,9 +125,12 @@ def without(modules, *arguments, **options):
 
 
 def test_the_base_install_diagnoses_and_names_a_missing_extra(tmp_path):
-    extras = ["torch", "timm", "pydantic", "filelock", "sklearn", "scipy", "cv2", "matplotlib", "onnx", "jinja2"]
+    extras = ["torch", "timm", "pydantic", "sklearn", "scipy", "cv2", "matplotlib", "onnx", "jinja2"]
     assert without(extras, "diagnose", EXAMPLE).returncode == 0
     assert without(extras, "explain", EXAMPLE, "--output", tmp_path).returncode == 0
+    for name, bundled in BUNDLED.items():
+        assert without(extras, "export", name, cwd=tmp_path).returncode == 0
+        assert (tmp_path / f"{name}.onnx").read_bytes() == bundled.model.read_bytes()
     assert_refused(without(extras, "train", tmp_path, "--output", tmp_path / "run"), "[train]")
     assert_refused(without(extras, "evaluate", tmp_path), "[report]")
 

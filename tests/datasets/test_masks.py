@@ -38,7 +38,7 @@ def grey(levels):
 )
 def test_lesion_masks_as_labelling_tools_save_them(tmp_path, name, image):
     (sample,) = load_masked_samples(manifest_of(tmp_path, {name: image}))
-    leaf, lesion = load_regions(sample, 16)
+    leaf, lesion = load_regions(sample, (16, 16))
     assert leaf is None
     assert (lesion == LESION).all()
 
@@ -49,7 +49,7 @@ def test_one_is_the_leaf_in_masks_that_have_three_levels(tmp_path, names):
     samples = load_masked_samples(manifest_of(tmp_path, masks))
     write_manifest(tmp_path / "again.csv", samples)
     for sample in (*samples, *load_masked_samples(tmp_path / "again.csv")):
-        leaf, lesion = load_regions(sample, 16)
+        leaf, lesion = load_regions(sample, (16, 16))
         assert (leaf == LEAF).all()
         assert (lesion == LESION * sample.mask.name.startswith("sick")).all()
 
@@ -57,7 +57,7 @@ def test_one_is_the_leaf_in_masks_that_have_three_levels(tmp_path, names):
 def test_a_healthy_photo_needs_no_mask_and_any_other_is_unknown(tmp_path):
     manifest = manifest_of(tmp_path, {"mask.png": grey(LESION)})
     manifest.write_text("Photo;Mask;Label\na.jpg;mask.png;\nb.jpg;;Healthy\nc.jpg;;rust\n")
-    _, healthy, unknown = (load_regions(sample, 16)[1] for sample in load_masked_samples(manifest))
+    _, healthy, unknown = (load_regions(sample, (16, 16))[1] for sample in load_masked_samples(manifest))
     assert (healthy.any(), unknown) == (False, None)
 
 

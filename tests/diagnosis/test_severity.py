@@ -109,8 +109,9 @@ def test_severity_and_pictures_change_no_other_answer(tmp_path, side, kind, size
     assert replace(model.diagnose(photo, overlays=DATA_URL), overlay=None) == measured
 
 
-def test_a_photo_is_decoded_once(model, monkeypatch):
-    photo, opened, real_open = encoded(spotted_leaf(), "JPEG"), [], Image.open
+def test_a_phones_photo_is_decoded_once(answering, monkeypatch):
+    model = answering("rust", side=224)
+    photo, opened, real_open = encoded(spotted_leaf(size=(4032, 3024)), "JPEG"), [], Image.open
     monkeypatch.setattr(Image, "open", lambda file, **options: opened.append(file) or real_open(file, **options))
     model.diagnose(photo, overlays=DATA_URL, masks=DATA_URL)
     assert len(opened) == 1

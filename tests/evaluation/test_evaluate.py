@@ -60,14 +60,15 @@ def test_the_report_for_two_models(tmp_path, trained):
 
 def test_benchmark_counts_as_pytorch_does(trained):
     import torch
-    from maizescan.training.weights import load_weights
     from torch.utils.flop_counter import FlopCounterMode
 
-    classifier = load_weights(trained / "best.safetensors").classifier()
+    from maizescan.training.checkpoint import load_checkpoint
+
+    classifier = load_checkpoint(trained / "best.safetensors").classifier()
     with FlopCounterMode(display=False) as counter:
         classifier(torch.zeros(1, 32, 32, 3, dtype=torch.uint8))
     (measured,) = records(maizescan("benchmark", "--model", trained / "model.onnx", "--format", "jsonl"))
-    assert measured["multiply_adds"] == counter.get_total_flops() // 2 + 2 * 32  # and choosing the turn
+    assert measured["multiply_adds"] == counter.get_total_flops() // 2
     # Batch norm is folded into the convolutions.
     assert measured["parameters"] == pytest.approx(sum(p.numel() for p in classifier.parameters()), rel=0.02)
     assert measured["file_bytes"] == (trained / "model.onnx").stat().st_size

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -17,17 +18,20 @@ from maizescan.training.device import Device
 from maizescan.training.objectives.classification import Classification
 from maizescan.training.recipe import Schedule, load_recipe
 
-TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
-RENDEZVOUS = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+TORCHRUN = [
+    *("-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"),
+    *("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "-m", "maizescan"),
+]
+FORKED = [Path(__file__).with_name("forked_group.py")]
 
 
-def started(data, run):
-    command = [*TORCHRUN, *RENDEZVOUS, "-m", "maizescan", "train", data, "--output", run, *as_options(TINY)]
+def started(launcher, data, run):
+    command = [sys.executable, *launcher, "train", data, "--output", run, *as_options(TINY)]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
 
-def finished(data, run):
-    with started(data, run) as process:
+def finished(launcher, data, run):
+    with started(launcher, data, run) as process:
         said = process.stderr.read()
     assert process.returncode == 0, said
     return said
@@ -45,7 +49,7 @@ def data(tmp_path_factory, leaves):
 
 @pytest.fixture(scope="module")
 def whole(data):
-    return data.parent / "whole", finished(data, data.parent / "whole")
+    return data.parent / "whole", finished(TORCHRUN, data, data.parent / "whole")
 
 
 def test_two_processes_leave_one_run_and_speak_once(whole, trained):
@@ -68,12 +72,12 @@ def test_the_val_score_is_the_one_that_a_single_process_gives(whole, tmp_path):
 
 
 def test_a_group_that_loses_a_process_resumes_to_the_same_weights(data, whole):
-    with started(data, data.parent / "stopped") as process:
+    with started(FORKED, data, data.parent / "stopped") as process:
         next(line for line in process.stderr if line.startswith("Epoch 2/"))
-        max(psutil.Process(process.pid).children(), key=lambda child: child.environ().get("RANK", "")).kill()
+        max(psutil.Process(process.pid).children(), key=psutil.Process.create_time).kill()
         process.stderr.read()
     assert process.returncode != 0
-    assert "Resuming after epoch" in finished(data, data.parent / "stopped")
+    assert "Resuming after epoch" in finished(FORKED, data, data.parent / "stopped")
     resumed, expected = (load_checkpoint(run / "last.safetensors").parts for run in (data.parent / "stopped", whole[0]))
     torch.testing.assert_close(resumed, expected, rtol=0, atol=0)
 

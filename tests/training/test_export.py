@@ -18,7 +18,6 @@ from maizescan.training.checkpoint import Checkpoint, load_checkpoint
 from maizescan.training.export import classifier as exporting
 from maizescan.training.export import export
 from maizescan.training.export.graphs import around_classifier, traced
-from maizescan.training.export.quantise import gains_from_int8, with_int8_compute
 from maizescan.training.networks.classifier import Classifier
 from maizescan.training.recipe import NetworkConfig, load_recipe
 from maizescan.training.run import Run
@@ -26,7 +25,13 @@ from maizescan.training.run import Run
 PHOTOS = np.stack([leaf(label, 7).resize((32, 32)) for label in ("healthy", "red spot", "yellow spot")])
 
 
-def logits_of(network, classifier, photos=PHOTOS):
+@pytest.fixture
+def run(tmp_path, trained):
+    """A copy of `trained` to change. It lies beside it, since its manifest's paths are relative."""
+    return Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
+
+
+def logits_of(network, classifier, photos):
     encoder = Encoder(around_classifier(network.graph, classifier, turning=False), classifier.sizes, [], 1)
     return scores(Checkpoint.of(classifier).head().labels, np.stack([encoder.encode(photo)[0] for photo in photos]))
 
@@ -65,14 +70,14 @@ def test_the_file_names_no_folder_of_this_computer(trained):
         assert str(folder).encode() not in (trained / "model.onnx").read_bytes()
 
 
-def test_int8_weights_are_within_seven_bits_and_the_answers_hold(trained):
-    classifier = load_checkpoint(trained / "best.safetensors").classifier()
-    plain = traced(classifier)
-    assert gains_from_int8(plain)
-    network = with_int8_compute(plain, [PHOTOS.transpose(0, 3, 1, 2)])
-    arrays = [onnx.numpy_helper.to_array(tensor) for tensor in network.graph.initializer]
+def test_int8_weights_are_within_seven_bits_and_the_answers_hold(run, reused_trace, monkeypatch):
+    monkeypatch.setattr(exporting, "INT8_MIN_VAL_PHOTOS", 1)
+    export.export_run(run)
+    model = Model(run.model)
+    arrays = [onnx.numpy_helper.to_array(tensor) for tensor in onnx.load(run.model).graph.initializer]
+    assert model.info.provenance["compute"] == "int8"
     assert 60 <= max(np.abs(array.astype(int)).max() for array in arrays if array.dtype == np.int8) <= 64
-    assert logits_of(network, classifier).argmax(1).tolist() == [0, 1, 2]
+    assert [model.diagnose(photo).label for photo in PHOTOS] == model.labels
 
 
 @pytest.mark.parametrize(
@@ -95,18 +100,16 @@ def test_int8_is_kept_only_if_it_is_as_good(right, compute):
     assert exporting.choose_compute({"float32": 900, "int8": right}, 1000) == compute
 
 
-def test_a_file_that_disagrees_with_pytorch_is_not_written(tmp_path, trained, monkeypatch):
-    run = Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
+def test_a_file_that_disagrees_with_pytorch_is_not_written(run, trained, reused_trace):
     best = load_checkpoint(run.best)
-    untrained = Classifier(best.design, best.labels)
-    monkeypatch.setattr(exporting, "traced", lambda _: traced(untrained))
+    best.tensors["backbone.net.conv1.0.weight"].neg_()  # The trace is still of the network as it was.
+    best.save(run.best)
     with pytest.raises(MaizescanError, match="differ from PyTorch"):
         export.export_run(run)
     assert Model(run.model).info == Model(trained).info
 
 
-def test_an_offset_moves_only_the_odds_of_its_label(tmp_path, trained):
-    run = Run(shutil.copytree(trained, trained.with_name(f"{tmp_path.name}-run")))
+def test_an_offset_moves_only_the_odds_of_its_label(run, trained, reused_trace):
     run.recipe.write_text(load_recipe(str(run.recipe), ["export.offsets.Red_Spot=-1"]).to_toml())
     export.export_run(run)
     before, after = (load_checkpoint(each.weights).parts["network"]["head.output.bias"] for each in (Run(trained), run))

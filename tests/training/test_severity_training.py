@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from maizescan import Model
 from maizescan.decision.graph import Graph, joined
-from maizescan.diagnosis.model_file import new_session
+from maizescan.diagnosis.model_file import LEAF, LESION, new_session
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.photos.decode import load_pixels
 from maizescan.training.export.graphs import SEVERITY_OUTPUTS, around_segmenter
@@ -55,11 +55,13 @@ def test_a_users_masks_make_a_severity_file_that_measures_new_photos(tmp_path, m
         truth = 100 * np.sum(np.asarray(mask) == 2) / np.count_nonzero(mask)
         assert model.measure(np.asarray(photo.resize((64, 64)))).percent == pytest.approx(truth, abs=3)
 
-    wide = Image.new("RGB", (288, 96), (150, 150, 150))
-    wide.paste(photo, (96, 0))
-    measured = model.measure(load_pixels(wide, model.info.sizes))
-    assert measured.mask.shape[1] > 2.5 * measured.mask.shape[0]
-    assert measured.percent == pytest.approx(truth, abs=6)
+    wide = Image.new("RGB", (192, 96), (150, 150, 150))
+    wide.paste(photo)
+    found = model.measure(load_pixels(wide, model.info.sizes)).mask
+    drawn = np.asarray(mask.crop((0, 0, 192, 96)).resize((96, 48), Image.Resampling.NEAREST))
+    assert found.shape == drawn.shape
+    for region in (LEAF, LESION):
+        assert np.sum(np.minimum(found, drawn) >= region) > 0.5 * np.sum(np.maximum(found, drawn) >= region)
 
     written = (run / "model.onnx").read_bytes()
     assert maizescan("export", run).returncode == 0

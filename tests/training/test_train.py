@@ -36,12 +36,6 @@ def assert_same_weights(first, second):
         )
 
 
-@pytest.fixture
-def no_export(monkeypatch):
-    """For tests of the loop alone: export takes longer than their training."""
-    monkeypatch.setattr(training, "export_run", lambda run: None)
-
-
 def test_a_run_has_its_model_and_its_history(trained):
     assert [Model(trained).diagnose(leaf(label, 1000)).label for label in SPOTS] == SPOTS
     assert Model(trained).diagnose(leaf("healthy", 1)).conditions == []
@@ -54,7 +48,7 @@ def test_a_run_has_its_model_and_its_history(trained):
         assert curves.width > 500
 
 
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, leaves, trained):
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, leaves, trained, no_export):
     command = ["train", leaves, "--output", tmp_path / "run", *as_options(TINY)]
     with subprocess.Popen([*COMMAND, *map(str, command)], stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("Epoch 2/"))
@@ -68,7 +62,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, leaves, trained):
 
 @pytest.mark.parametrize("saves", [1, 2, 3, 4])
 @pytest.mark.parametrize("frozen", [False, True])
-def test_stopped_between_any_two_writes(tmp_path, leaves, no_export, monkeypatch, saves, frozen):
+def test_stopped_between_any_two_writes(tmp_path, leaves, made_once, no_export, monkeypatch, saves, frozen):
     overrides = ["schedule.epochs=3", "schedule.min_steps=2", "schedule.keep=last", f"network.frozen={frozen}"]
     remaining = iter(range(saves))
 
@@ -80,7 +74,8 @@ def test_stopped_between_any_two_writes(tmp_path, leaves, no_export, monkeypatch
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoint, "save", save_or_stop)
         train(leaves, tmp_path / "stopped", *overrides)
-    assert_same_weights(train(leaves, tmp_path / "stopped", *overrides), train(leaves, tmp_path / "whole", *overrides))
+    whole = made_once(f"never-stopped-{frozen}", lambda run: train(leaves, run, *overrides))
+    assert_same_weights(train(leaves, tmp_path / "stopped", *overrides), whole)
 
 
 def test_spawned_workers_and_no_cache_give_the_same_weights(tmp_path, leaves, trained, no_export):
@@ -144,7 +139,7 @@ def test_a_student_follows_its_teacher_by_class_name(tmp_path, trained, no_expor
     assert Model(trained).seen_photos < set(Run(run).read_record()["seen"])
 
 
-def test_a_label_is_added_from_photos_of_it_alone(tmp_path, trained):
+def test_a_label_is_added_from_photos_of_it_alone(tmp_path, trained, reused_trace):
     data = class_folders(tmp_path / "data", labels=["white spot"])
     adding = [f"network.weights={trained}", "network.frozen=true", "network.keep_labels=true"]
     run = train(data, tmp_path / "run", *adding)
@@ -170,8 +165,11 @@ def test_the_bundled_model_learns_a_local_disease_and_keeps_the_rest(tmp_path, c
     assert right(Model(tmp_path / "run"), others) > right(Model(), others) - 0.03
 
 
-def test_cross_validation_scores_each_photo_once_and_leaves_a_model(tmp_path, leaves):
-    run = train(leaves, tmp_path / "run", "schedule.epochs=2", folds=2)
+def test_cross_validation_scores_each_photo_once_and_leaves_a_model(tmp_path, leaves, trained, reused_trace):
+    overrides = [f"network.weights={trained}", "network.frozen=true", "schedule.epochs=1"]
+    with pytest.raises(MaizescanError, match="has seen these photos"):
+        train(leaves, tmp_path / "run", *overrides, folds=2)
+    run = train(class_folders(tmp_path / "data", seed=7), tmp_path / "run", *overrides, folds=2)
     with (run / "cross-validation/predictions.csv").open(encoding="utf-8-sig") as file:
         scored = [row["path"] for row in csv.DictReader(file)]
     slices = json.loads((run / "cross-validation/evaluation.json").read_text())["models"][0]["slices"]
@@ -180,7 +178,8 @@ def test_cross_validation_scores_each_photo_once_and_leaves_a_model(tmp_path, le
     assert Model(run).labels == SPOTS
     for fold in (1, 2):
         samples = load_samples(Run(run).fold(fold).manifest)
-        assert len(Model(Run(run).fold(fold).model).seen_photos) == 51 - len(in_split(samples, "test"))
+        seen = Model(Run(run).fold(fold).model).seen_photos - Model(trained).seen_photos
+        assert len(seen) == 51 - len(in_split(samples, "test"))
 
 
 def test_explain_draws_a_run_and_overwrites_nothing(tmp_path, trained):

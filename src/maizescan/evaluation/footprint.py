@@ -7,23 +7,27 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 import psutil
-from onnx import helper, shape_inference
+from numpy.typing import NDArray
+from onnx import helper
 
 from maizescan.diagnosis.bundled import file_at
-from maizescan.diagnosis.model_file import new_session
+from maizescan.diagnosis.model_file import INFO_KEY, new_session, open_file
 from maizescan.errors import MaizescanError, first_line
 from maizescan.tables.show import print_table
 
 TIMED_SECONDS = 1
 FEWEST_RUNS = 10
-FREE_SIDE = 224  # for a model that leaves the photo's size open
-_WEIGHTED = ("Conv", "Gemm", "MatMul", "BatchNormalization", "LayerNormalization")
+FREE_SIDE = 224  # for anyone else's model that leaves the photo's size open
+_PRODUCTS = ("Conv", "Gemm", "MatMul")
+_WEIGHTED = (*_PRODUCTS, "BatchNormalization", "LayerNormalization")
 _STORAGE = ("Cast", "DequantizeLinear", "Transpose")
+
+Feed = dict[str, NDArray[Any]]
 
 
 class Footprint(NamedTuple):
@@ -42,28 +46,30 @@ def measure(path: Path | None) -> Footprint:
     try:
         model = onnx.load(path)
         (source,) = (each for each in model.graph.input if each.name not in {t.name for t in model.graph.initializer})
-        for axis, dimension in enumerate(source.type.tensor_type.shape.dim):
-            dimension.dim_value = dimension.dim_value or (FREE_SIDE if axis else 1)
-        parameters, multiply_adds = count_work(model)
-        shape = [dimension.dim_value for dimension in source.type.tensor_type.shape.dim]
-        dtype = helper.tensor_dtype_to_np_dtype(source.type.tensor_type.elem_type)
+        side = open_file(path).input_side if INFO_KEY in {each.key for each in model.metadata_props} else FREE_SIDE
+        tensor = source.type.tensor_type
+        shape = [dimension.dim_value or (side if axis else 1) for axis, dimension in enumerate(tensor.shape.dim)]
+        pixels = np.random.default_rng(0).integers(0, 256, shape)
+        feed = {source.name: pixels.astype(helper.tensor_dtype_to_np_dtype(tensor.elem_type))}
+        parameters, multiply_adds = count_work(model, feed)
         # In a process of its own, so that one model's memory is not counted for the next.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            seconds, memory = process.submit(_run, path, source.name, shape, dtype.name).result()
+            seconds, memory = process.submit(_run, path, feed).result()
     except Exception as error:  # Neither ONNX's errors nor ONNX Runtime's share a base class.
         raise MaizescanError(f"{path} is not an ONNX model with one image input: {first_line(error)}") from None
     return Footprint(str(path), parameters, multiply_adds, path.stat().st_size, round(1000 * seconds, 3), memory)
 
 
-def count_work(model: onnx.ModelProto) -> tuple[int, int]:
+def count_work(model: onnx.ModelProto, feed: Feed) -> tuple[int, int]:
     """Parameters and multiply-adds of the layers that lead to the first output (so not the heat map's)."""
     graph = model.graph
-    graph.ClearField("value_info")  # Its shapes still have the batch size open.
-    inferred = shape_inference.infer_shapes(model, data_prop=True).graph
-    shapes = {
-        each.name: [dimension.dim_value or 1 for dimension in each.type.tensor_type.shape.dim]
-        for each in (*inferred.input, *inferred.value_info, *inferred.output)
-    } | {tensor.name: list(tensor.dims) for tensor in graph.initializer}
+    # Shapes are read from a run: inference loses them wherever the graph computes a size.
+    products = [node for node in graph.node if node.op_type in _PRODUCTS]
+    names = list({name for node in products for name in (*node.input[:2], node.output[0])})
+    graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(names) - {each.name for each in graph.output})
+    values = new_session(model.SerializeToString()).run(names, feed)
+    shapes = {name: value.shape for name, value in zip(names, values, strict=False)}
+    shapes |= {tensor.name: tensor.dims for tensor in graph.initializer}
     stored = {tensor.name: tensor.name for tensor in graph.initializer}
     for node in graph.node:
         if node.op_type in _STORAGE and node.input[0] in stored:
@@ -78,14 +84,13 @@ def count_work(model: onnx.ModelProto) -> tuple[int, int]:
         needed.update(node.input)
         if node.op_type in _WEIGHTED:
             weights.update(stored[name] for name in node.input[1:3] if name in stored)
-        if node.op_type in ("Conv", "Gemm", "MatMul"):
+        if node.op_type in _PRODUCTS:
             per_output = shapes[node.input[1]][1:] if node.op_type == "Conv" else shapes[node.input[0]][-1:]
             multiply_adds += math.prod(shapes[node.output[0]]) * math.prod(per_output)
     return sum(math.prod(shapes[name]) for name in weights), multiply_adds
 
 
-def _run(path: Path, input_name: str, shape: list[int], dtype: str) -> tuple[float, int]:
-    feed = {input_name: np.random.default_rng(0).integers(0, 256, shape).astype(dtype)}
+def _run(path: Path, feed: Feed) -> tuple[float, int]:
     before = psutil.Process().memory_info().rss
     session = new_session(path)
     session.run(None, feed)
