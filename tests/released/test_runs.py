@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
+import torch
 from helpers import TINY, as_options, class_folders, leaf, maizescan
 from surveys import table
 
 from maizescan import Model
+from maizescan.training.checkpoint import load_checkpoint
 
 SPOTS = ["healthy", "red spot", "yellow spot"]
 AS_RELEASED = [*TINY, "network.backbone=test_efficientnet"]
@@ -22,6 +25,12 @@ def likeliest(run, labels):
     return [max(each, key=each.get) for each in chances]
 
 
+def likeliest_before_export(run, labels):
+    classifier = load_checkpoint(Path(run, "best.safetensors")).classifier()
+    photos = np.stack([leaf(label, 1000).resize(classifier.sizes[0]) for label in labels])
+    return [classifier.labels[index] for index in classifier(torch.tensor(photos)).argmax(1)]
+
+
 def test_a_finished_run_exports_again():
     Path("finished/model.onnx").unlink()
     finished = maizescan("export", "finished")
@@ -29,18 +38,18 @@ def test_a_finished_run_exports_again():
     assert likeliest("finished", SPOTS) == SPOTS
 
 
-def test_a_finished_run_teaches():
+def test_a_finished_run_teaches(no_export):
     """Two classes have swapped names, so only the teacher can make the student right."""
     for old, new in (("red spot", "Yellow-Spot"), ("yellow spot", "red_spot")):
         Path("leaves", old).rename(Path("leaves", new))
     train("leaves", "student", "distillation.alpha=1", "schedule.keep=last", options=["--teacher", "finished"])
-    assert likeliest("student", SPOTS) == ["healthy", "red_spot", "Yellow-Spot"]
+    assert likeliest_before_export("student", SPOTS) == ["healthy", "red_spot", "Yellow-Spot"]
 
 
-def test_a_run_starts_from_a_finished_one():
+def test_a_run_starts_from_a_finished_one(no_export):
     """It learns too slowly to get there from random weights."""
     train("leaves", "next", "network.weights=finished", "schedule.epochs=1", "optimiser.learning_rate=1e-6")
-    assert likeliest("next", SPOTS) == SPOTS
+    assert likeliest_before_export("next", SPOTS) == SPOTS
 
 
 def test_a_label_is_added_to_a_finished_run():

@@ -27,7 +27,8 @@ def start(**design):
     ],
 )
 def test_the_papers_networks(recipe, millions):
-    classifier = Classifier(load_recipe(recipe).network, LABELS)
+    with torch.device("meta"):  # Only shapes, so no weights are drawn.
+        classifier = Classifier(load_recipe(recipe).network, LABELS)
     assert sum(parameter.numel() for parameter in classifier.parameters()) / 1e6 == pytest.approx(millions, abs=0.006)
 
 
