@@ -14,7 +14,7 @@ from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import fingerprint
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.evaluation.severity import evaluate_severity
-from maizescan.evaluation.severity_metrics import Comparison, Overlap, severity_figures
+from maizescan.evaluation.severity_metrics import MaskComparison, Overlap, severity_figures
 
 
 def manifest_of(folder, rows, *, with_leaves=False):
@@ -37,7 +37,7 @@ def scored(manifest, split=None, **options):
 
 
 def lesions_only(areas):
-    return [Comparison(Overlap(true, found, min(true, found)), None, 5) for true, found in areas]
+    return [MaskComparison(Overlap(true, found, min(true, found)), None, 5) for true, found in areas]
 
 
 def test_iou_is_pooled_and_broken_down_by_crop(tmp_path):

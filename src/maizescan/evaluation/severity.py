@@ -13,7 +13,7 @@ from maizescan.datasets.split import with_groups
 from maizescan.diagnosis.model_file import SeverityModel
 from maizescan.errors import MaizescanError
 from maizescan.evaluation.evaluate import fair_photos, slices_of
-from maizescan.evaluation.severity_metrics import Comparison, compare, severity_figures
+from maizescan.evaluation.severity_metrics import MaskComparison, compare, severity_figures
 from maizescan.parallel import ordered_map
 from maizescan.photos.decode import PhotoError, load_pixels
 from maizescan.progress import track
@@ -25,7 +25,7 @@ FORMAT_VERSION = 1
 class SeverityEvaluation:
     figures: dict[str, Any]  # as in severity.json
     samples: list[Sample]
-    comparisons: list[list[Comparison]]  # for each model, one for each sample
+    comparisons: list[list[MaskComparison]]  # for each model, one for each sample
 
 
 def evaluate_severity(
@@ -70,7 +70,7 @@ def evaluate_severity(
     return SeverityEvaluation(figures, read, comparisons)
 
 
-def _compared(models: Sequence[SeverityModel], sample: Sample) -> list[Comparison] | PhotoError:
+def _compared(models: Sequence[SeverityModel], sample: Sample) -> list[MaskComparison] | PhotoError:
     try:
         measured = [model.measure(load_pixels(sample.path, model.info.sizes)) for model in models]
         return [compare(each, *load_regions(sample, each.mask.shape[::-1])) for each in measured]

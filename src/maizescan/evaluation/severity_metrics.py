@@ -35,7 +35,7 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MaskComparison:
     """One photo's measurement beside its truth. None: the truth is not known, or the model found no leaf."""
 
     lesion: Overlap | None
@@ -51,8 +51,8 @@ class Comparison:
         return None if self.severity is None or self.true_severity is None else self.severity - self.true_severity
 
 
-def compare(measurement: Measurement, leaf: Region | None, lesion: Region | None) -> Comparison:
-    return Comparison(
+def compare(measurement: Measurement, leaf: Region | None, lesion: Region | None) -> MaskComparison:
+    return MaskComparison(
         lesion=_overlap(lesion, measurement.mask == LESION),
         leaf=_overlap(leaf, measurement.mask != BACKGROUND),
         severity=measurement.percent if measurement.leaf_found else None,
@@ -63,7 +63,7 @@ def _overlap(true: Region | None, found: Region) -> Overlap | None:
     return None if true is None else Overlap(float(true.mean()), float(found.mean()), float((true & found).mean()))
 
 
-def severity_figures(photos: Sequence[Comparison], groups: NDArray[np.intp]) -> dict[str, Any]:
+def severity_figures(photos: Sequence[MaskComparison], groups: NDArray[np.intp]) -> dict[str, Any]:
     """Each figure counts the photos that have what it needs, and is None if there are none."""
     lesions = [(photo.lesion, group) for photo, group in zip(photos, groups, strict=True) if photo.lesion]
     leaves = [(photo.leaf, group) for photo, group in zip(photos, groups, strict=True) if photo.leaf]
