@@ -7,7 +7,7 @@ from safetensors.torch import save_file
 from maizescan import MaizescanError
 from maizescan.decision.task import Labelling, Task
 from maizescan.training.checkpoint import Checkpoint, load_checkpoint
-from maizescan.training.networks.classifier import Classifier, Head
+from maizescan.training.networks.classifier import Classifier, HeadLayers
 from maizescan.training.networks.pretrained import starting_classifier, starting_weights
 from maizescan.training.recipe import NetworkConfig, Recipe, load_recipe
 
@@ -46,7 +46,7 @@ def test_any_family_of_timm_backbone_gives_a_grid(backbone):
 def test_evidence_is_gradient_times_feature(design):
     torch.manual_seed(0)
     features = torch.rand(2, 5, 3, 4, requires_grad=True)
-    head = Head(features.shape[1:], 3, design).eval()
+    head = HeadLayers(features.shape[1:], 3, design).eval()
     logits = head(head.pool(features))
     (slope,) = torch.autograd.grad(logits[:, 1].sum(), features)
     same, cells = head.features_and_cells(features)
@@ -58,7 +58,9 @@ def test_evidence_is_gradient_times_feature(design):
 def test_with_avgmax_one_patch_keeps_half_its_weight_among_any_number_of_others():
     maps = torch.zeros(1, 1, 30, 30)
     maps[..., 4, 7] = 1
-    assert Head(maps.shape[1:], 2, NetworkConfig(pooling="avgmax")).pool(maps).item() == pytest.approx(0.5, abs=0.001)
+    assert HeadLayers(maps.shape[1:], 2, NetworkConfig(pooling="avgmax")).pool(maps).item() == pytest.approx(
+        0.5, abs=0.001
+    )
 
 
 def test_denoising_removes_noise_and_keeps_levels():

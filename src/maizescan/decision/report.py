@@ -13,7 +13,7 @@ from maizescan.tables.show import print_table
 
 
 @dataclass(frozen=True)
-class Tally:
+class AnswerCounts:
     right: int
     wrong: int
     unsure: int
@@ -27,17 +27,17 @@ class Change:
     """How the answers on some photos changed."""
 
     photos: int
-    before: Tally
-    after: Tally
+    before: AnswerCounts
+    after: AnswerCounts
 
 
 def change_in(examples: Examples, before: Outputs, after: Outputs, rows: NDArray[np.bool_] | bool = True) -> Change:
     rows = np.broadcast_to(rows, len(examples))
 
-    def tally(answers: Outputs) -> Tally:
+    def tally(answers: Outputs) -> AnswerCounts:
         given = answers["status"] != STATUSES.index("unsure")
         right = examples.answers[np.arange(len(examples)), answers["probabilities"].argmax(1)]
-        return Tally(*(int((rows & each).sum()) for each in (given & right, given & ~right, ~given)))
+        return AnswerCounts(*(int((rows & each).sum()) for each in (given & right, given & ~right, ~given)))
 
     return Change(int(rows.sum()), tally(before), tally(after))
 

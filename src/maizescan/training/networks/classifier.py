@@ -23,7 +23,7 @@ class Findings(NamedTuple):
     pooled: Tensor | None = None
 
 
-class Head(nn.Module):
+class HeadLayers(nn.Module):
     def __init__(self, feature_shape: torch.Size, labels: int, design: recipe.NetworkConfig) -> None:
         super().__init__()
         self.pooling = design.pooling
@@ -112,7 +112,7 @@ class Classifier(nn.Module):
         self.sizes = [size for size in design.sizes() if min(size) >= shortest]
         self.second_look_sizes = design.sizes(design.second_look) if design.second_look else []
         self.has_square_grid = feature_shape[1] == feature_shape[2]
-        self.head = Head(feature_shape, len(labels), design)
+        self.head = HeadLayers(feature_shape, len(labels), design)
         self.conditions = _silent(feature_shape[0], len(labels)) if design.conditions else None
         self.flaws = _silent(self.head.inputs, len(design.flaws)) if design.flaws else None
 
