@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 from maizescan import Model
 from maizescan.decision.graph import Graph, joined
 from maizescan.diagnosis.model_file import LEAF, LESION, new_session
+from maizescan.diagnosis.pipeline import Pipeline
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.photos.decode import load_pixels
 from maizescan.training.export.graphs import SEVERITY_OUTPUTS, around_segmenter
@@ -101,15 +102,21 @@ def with_both(seed):
     return image
 
 
-def test_photos_with_several_labels_teach_it_to_report_both(tmp_path):
+def test_photos_with_several_labels_teach_it_to_report_both_and_only_healthy_gets_a_second_look(tmp_path):
     rows = [("path", "label")]
     for kind, label in enumerate(["healthy", "red spot", "yellow spot", "red spot|yellow spot"]):
         for number in range(20):
             image = with_both((kind, number)) if "|" in label else leaf(label, (kind, number))
             rows.append((save(image, tmp_path / f"{kind}-{number}.png").name, label))
-    options = as_options([*TINY, "schedule.epochs=10", "schedule.keep=last"])
+    options = as_options(
+        [*TINY, "schedule.epochs=10", "schedule.keep=last", "network.pooling=avgmax", "network.second_look=48"]
+    )
     finished = maizescan("train", write_rows(tmp_path / "photos.csv", rows), "--output", tmp_path / "run", *options)
     assert finished.returncode == 0, finished.stderr
-    results = Model(tmp_path / "run").diagnose_many([with_both(99), leaf("red spot", 99), leaf("healthy", 99)])
-    found = [{condition.label for condition in result.conditions} for result in results]
+    pipeline = Pipeline(Model(tmp_path / "run").file)
+    outcomes = [
+        pipeline.run(pipeline.hold(photo)) for photo in (with_both(99), leaf("red spot", 99), leaf("healthy", 99))
+    ]
+    found = [{condition.label for condition in outcome.result.conditions} for outcome in outcomes]
     assert found == [{"red spot", "yellow spot"}, {"red spot"}, set()]
+    assert [[look["look_again"] for look in outcome.looks] for outcome in outcomes] == [[0], [0], [1, 0]]
