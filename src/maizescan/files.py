@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -11,12 +11,12 @@ from maizescan.errors import MaizescanError
 
 
 @contextmanager
-def locked(lock_file: Path, busy_message: str) -> Iterator[None]:
-    """Hold the lock for the block, or refuse at once if someone else has it. Its folder is made if need be."""
+def locked(lock_file: Path, busy_message: str, *, wait: float = 0) -> Iterator[None]:
+    """Hold the lock for the block, or refuse if someone else keeps it `wait` seconds. Its folder is made if need be."""
     from filelock import FileLock, Timeout  # Slow to import, and most calls write no file.
 
     try:
-        lock = FileLock(lock_file).acquire(blocking=False)
+        lock = FileLock(lock_file).acquire(timeout=wait)
     except Timeout:
         raise MaizescanError(busy_message) from None
     with lock:
@@ -35,6 +35,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a replacement in it outlast a power cut. Windows and some network drives cannot be asked to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_text(path: Path, text: str) -> None:

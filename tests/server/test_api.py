@@ -15,7 +15,7 @@ from PIL import Image
 from stand_ins import classifier_file, spotted_leaf
 
 from maizescan import Model
-from maizescan.diagnosis.notes import note_for
+from maizescan.diagnosis.notes import Notes, note_for
 from maizescan.diagnosis.plant import combine_photos
 from maizescan.server.api import create_app
 from maizescan.server.limits import Limits
@@ -178,3 +178,11 @@ def test_an_unchanged_file_of_the_app_is_not_sent_again(client):
     first = client.get("/main.js")
     assert first.headers["Content-Type"].startswith("text/javascript")
     assert client.get("/main.js", headers={"If-None-Match": first.headers["ETag"]}).status_code == 304
+
+
+def test_the_api_and_the_app_show_a_users_notes_and_no_maize_advice_for_another_crop(model, tmp_path):
+    (tmp_path / "notes.toml").write_text('crop = "wheat"\n[notes.rust.en]\nwhat_to_do = ["Call us."]')
+    with TestClient(create_app(model, notes=Notes(model.labels, tmp_path / "notes.toml"))) as client:
+        assert client.get("/v1/notes/rust").json()["what_to_do"] == ["Call us."]
+        assert client.get("/v1/notes/healthy").status_code == 404
+        assert client.get("/site.json").json()["languages"]["en"]["notes"] == client.get("/v1/notes").json()

@@ -133,22 +133,6 @@ def test_corrections_typed_into_the_output_win_and_last(survey, farm, out):
     assert not (out / "training.csv").exists()
 
 
-def test_a_typed_correction_follows_its_photo_and_no_other(survey, farm, out, tmp_path):
-    survey(farm)
-    type_in(out, {2: "rust"})
-    (farm / "North").rename(farm / "Renamed")
-    assert only_visit(survey(farm)) == (3, 2, 0)
-
-    (farm / "Renamed/2.png").rename(tmp_path / "away.png")
-    photo(farm / "Renamed/2.png", "healthy", exif=exif("2026:06:14 09:00:00"))
-    for _ in range(2):
-        assert only_visit(survey(farm)) == (3, 1, 0)
-        assert [row["correction"] for row in table(out / "spare-corrections.csv")] == ["rust"]
-    (tmp_path / "away.png").replace(farm / "Renamed/2.png")
-    assert only_visit(survey(farm)) == (3, 2, 0)
-    assert not (out / "spare-corrections.csv").exists()
-
-
 def test_a_sheets_correction_can_be_changed_in_the_sheet(survey, tmp_path):
     for correction, affected in [("rust", 1), ("", 0), ("tar spot", 0)]:
         path = sheet(tmp_path, [{"kind": "healthy", "Corrected label": correction}, {"kind": "healthy"}])

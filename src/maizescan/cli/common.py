@@ -37,6 +37,9 @@ models_option = click.option(
 severity_model_option = click.option(
     "--severity-model", type=PATH, metavar="FILE", help="A severity file; implies --severity. Default: the bundled one."
 )
+notes_option = click.option(
+    "--notes", type=PATH, metavar="FILE", help="Advice and translations for added labels, or in place of ours."
+)
 threads_option = click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="Default: all cores.")
 
 

@@ -43,7 +43,7 @@ def evaluate(
 ) -> None:
     """Score one or more models on labelled photos.
 
-    DATA is a folder of class folders, or a CSV manifest.
+    DATA is a folder of class folders, a CSV manifest, a label store or a survey's folder.
     """
     from maizescan.diagnosis.model_file import SeverityModel, open_file
 

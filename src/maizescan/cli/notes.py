@@ -1,31 +1,59 @@
 import textwrap
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from maizescan.cli.common import model_option, notes_option
 from maizescan.errors import MaizescanError, some_of
+from maizescan.progress import say
+
+if TYPE_CHECKING:
+    from maizescan.diagnosis.notes import Notes
 
 WIDTH = 80
+
+
+def load_notes(labels: Collection[str] | None, file: Path | None) -> "Notes":
+    from maizescan.diagnosis.notes import Notes
+
+    notes = Notes(labels, file)
+    if notes.unused:
+        say(f"{file} has notes on {some_of(notes.unused)}, which the model lacks. It has {some_of(labels or (), 20)}.")
+    if notes.withheld:
+        say(
+            f"Our advice on {some_of(notes.withheld)} is for maize, and no label shows that this model is. "
+            'If it is, give --notes a file with the line: crop = "maize"'
+        )
+    return notes
 
 
 @click.command()
 @click.argument("label", required=False)
 @click.option("--language", default="en", metavar="CODE", help="en, sw, fr or es.")
-def notes(label: str | None, language: str) -> None:
+@notes_option
+@model_option
+def notes(label: str | None, language: str, notes: Path | None, model: Path | None) -> None:
     """Tell what to look for and what to do about a finding.
 
     With no LABEL, list the findings that have a note.
     """
-    from maizescan.diagnosis.notes import all_notes, headings
-    from maizescan.tables.read import name_key
+    from maizescan.datasets.vocabulary import match_label, refuse_ambiguous
+    from maizescan.diagnosis import Model
+    from maizescan.diagnosis.notes import headings
 
-    known = all_notes(language)
+    known = load_notes(Model(model).labels if model else None, notes).in_language(language)
+    if not known:
+        raise MaizescanError("There are no notes for this model: ours are on maize. Give your own with --notes.")
     if label is None:
         for listed in known.values():
             click.echo(f"{listed.label:<{max(map(len, known))}}  {listed.name}")
         return
-    note = known.get(name_key(label))
+    note = known.get(match_label(label, known) or "")
     if note is None:
-        raise MaizescanError(f"There is no note on {label!r}. There are notes on {some_of(known)}.")
+        refuse_ambiguous(label, known)
+        raise MaizescanError(f"There is no note on {label!r}. There are notes on {some_of(known, limit=20)}.")
 
     click.secho(f"{note.name} ({note.cause})" if note.cause else note.name, bold=True)
     for part, heading in headings(language).items():

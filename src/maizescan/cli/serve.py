@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from maizescan.cli.common import PATH, model_option, needing, threads_option
+from maizescan.cli.common import PATH, model_option, needing, notes_option, threads_option
+from maizescan.cli.notes import load_notes
 from maizescan.errors import MaizescanError
 from maizescan.progress import say
 
@@ -20,10 +21,17 @@ severity_file_option = click.option(
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, help="0 takes any free one.")
 @model_option
 @severity_file_option
+@notes_option
 @click.option("--token", help=f"Require this bearer token. Other users can see options: prefer ${TOKEN_VARIABLE}.")
 @threads_option
 def serve(
-    host: str, port: int, model: Path | None, severity_model: Path | None, token: str | None, threads: int | None
+    host: str,
+    port: int,
+    model: Path | None,
+    severity_model: Path | None,
+    notes: Path | None,
+    token: str | None,
+    threads: int | None,
 ) -> None:
     """Serve the web app and the HTTP API."""
     with needing("serve"):
@@ -36,7 +44,8 @@ def serve(
     token = os.environ.get(TOKEN_VARIABLE) if token is None else token
     if token is not None and not re.fullmatch("[!-~]+", token):
         raise MaizescanError("A token needs one or more ASCII letters, digits or signs, and no spaces.")
-    app = api.create_app(Model(model, severity_model=severity_model), token=token, threads=threads)
+    loaded = Model(model, severity_model=severity_model)
+    app = api.create_app(loaded, notes=load_notes(loaded.labels, notes), token=token, threads=threads)
     with listen.open_port(host, port) as listener:
         say(f"Serving at {listen.url_of(listener)} (Ctrl-C stops it).")
         if token is None and not listen.is_loopback(listener):

@@ -9,6 +9,7 @@ from maizescan.cli.common import (
     comma_list,
     model_option,
     needing,
+    notes_option,
     severity_model_option,
     threads_option,
 )
@@ -42,6 +43,8 @@ MOST_LINES = 40
     help="The incidence at which you would act; repeat it for each condition.",
 )
 @click.option("--other-conditions", default="", metavar="A,B", help="Corrections may name these too.")
+@click.option("--labels", type=PATH, metavar="FILE", help="The label store. Default: the one in the output folder.")
+@notes_option
 @click.option("--title", default="Field survey", help="The report's heading.")
 @model_option
 @severity_model_option
@@ -56,6 +59,8 @@ def survey(
     visit_days: int,
     thresholds: tuple[str, ...],
     other_conditions: str,
+    labels: Path | None,
+    notes: Path | None,
     title: str,
     model: Path | None,
     severity_model: Path | None,
@@ -81,6 +86,8 @@ def survey(
             visit_days=visit_days,
             thresholds=_thresholds(thresholds),
             other_conditions=comma_list(other_conditions),
+            labels=labels,
+            notes=notes,
             severity=severity,
             title=title,
             threads=threads,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maizescan.datasets.sample import Sample, label_counts
+from maizescan.datasets.vocabulary import match_label, refuse_ambiguous
 from maizescan.errors import MaizescanError, some_of
 from maizescan.tables.read import name_key
 
@@ -14,13 +15,15 @@ ANY_SICK = "damaged"
 
 
 def find_label(name: str, labels: Iterable[str]) -> str | None:
+    """By spelling alone. `match_label` also knows a condition's other names."""
     key = name_key(name)
     return next((label for label in labels if name_key(label) == key), None)
 
 
 def require_label(name: str, labels: Collection[str], owner: str) -> str:
-    found = find_label(name, labels)
+    found = match_label(name, labels, widen=False)
     if found is None:
+        refuse_ambiguous(name, labels)
         raise MaizescanError(f"{owner} has no class '{name}'. It has {some_of(sorted(labels), limit=20)}.")
     return found
 
@@ -35,9 +38,9 @@ def relabelled(samples: Sequence[Sample], meanings: Mapping[str, Sequence[str]])
 
 
 def spelled_as(samples: Sequence[Sample], labels: Iterable[str]) -> list[Sample]:
-    """Write each class as the first of `labels` that matches it."""
-    spellings = {name_key(label): label for label in reversed(list(labels))}
-    return relabelled(samples, {old: [spellings.get(name_key(old), old)] for old in label_counts(samples)})
+    """Write each class as the first of `labels` that is spelled like it, or else as the one that means the same."""
+    known = tuple(dict.fromkeys(labels))
+    return relabelled(samples, {old: [match_label(old, known, widen=False) or old] for old in label_counts(samples)})
 
 
 def only_classes(samples: Sequence[Sample], names: Iterable[str]) -> list[Sample]:
@@ -52,7 +55,7 @@ def right_answers(
     """Photos x labels: which answers are right. `any_sick` stands for all of `sick` unless it is a label."""
     rows = {}
     for name in label_counts(samples):
-        own = find_label(name, labels)
+        own = match_label(name, labels)
         meant = [own] if own else sick if name_key(name) == name_key(any_sick) else []
         rows[name] = np.array([label in meant for label in labels])
     answers = np.zeros((len(samples), len(labels)), dtype=bool)

@@ -1,12 +1,26 @@
-"""What a finding means to a grower, in each language. The words are in notes.toml."""
+"""What a finding means to a grower, in each language. Our words are in notes.toml, and a user's in a file like it."""
 
+import os
+import re
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from maizescan.errors import MaizescanError, some_of
+from maizescan.tables.read import name_key
+
+FORMAT_VERSION = 1
+MAX_BYTES = 1_000_000
+# Many crops have a `rust`, a `healthy` and a `gray_leaf_spot`. These labels show that a model is for maize.
+_OF_MAIZE = re.compile(r"(?<![a-z])(maize|corn)(?![a-z])|(nor|sou)thern_leaf_blight")
+
+_FILE_KEYS = {"format_version": int, "crop": str, "languages": dict, "notes": dict}
+_LABEL_KEYS = {"cause": str, "further_reading": list}
+_TEXT_KEYS = {"name": str, "look_for": str, "what_to_do": list, "look_alikes": str}
+_KINDS = {int: "a whole number", str: "text in quotation marks", list: "a list of texts", dict: "a table"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,32 +36,65 @@ class Note:
     caveat: str  # who has not checked this note; show it with the advice
 
 
+class Notes:
+    """The notes for one model: ours if it is for maize, with those of a user's file laid over them."""
+
+    def __init__(self, labels: Collection[str] | None = None, file: str | os.PathLike[str] | None = None) -> None:
+        """`labels` are the model's. Without them, the crop is maize unless the file names another."""
+        self._theirs = {} if file is None else _read(Path(file))
+        if crop := self._theirs.get("crop"):
+            is_maize = name_key(crop) in ("maize", "corn")
+        else:
+            is_maize = labels is None or any(_OF_MAIZE.search(name_key(label)) for label in labels)
+        self._ours = _book()["notes"] if is_maize else {}
+        spellings = {name_key(label): label for label in (*self._ours, *(labels or ()))}
+        theirs = self._theirs.get("notes", {})
+        self._entries = {
+            spellings.get(key, key): (self._ours.get(key, {}), theirs.get(key, {})) for key in (*self._ours, *theirs)
+        }
+        # Labels that would have had one of our notes, were the model known to be for maize.
+        withheld = set() if is_maize or crop else _book()["notes"].keys() - theirs.keys() - {"healthy"}
+        self.withheld = [label for label in labels or () if name_key(label) in withheld]
+        # Perhaps misspelt, in which case the advice would never be shown.
+        self.unused = [key for key in theirs if labels is not None and key not in map(name_key, labels)]
+
+    def in_language(self, language: str = "en") -> dict[str, Note]:
+        _language(language)
+        return {label: self._note(label, language, *entry) for label, entry in self._entries.items()}
+
+    def _note(self, label: str, language: str, ours: dict[str, Any], theirs: dict[str, Any]) -> Note:
+        """What the file does not say stays as ours. A label of its own falls back on English, or its first language."""
+        written = [code for code in theirs if code in languages()]
+        first = "en" if "en" in written or not written else written[0]
+        text = (ours[language] if ours else theirs.get(first, {})) | theirs.get(language, {})
+        shared = ours | theirs
+        is_theirs = language in written or not ours
+        caveat = self._theirs.get("languages", {}).get(language, {}).get("caveat") if is_theirs else None
+        return Note(
+            label=label,
+            language=language if ours or language in written else first,
+            name=text.get("name") or label.replace("_", " ").capitalize(),
+            cause=shared.get("cause"),
+            look_for=text.get("look_for", ""),
+            what_to_do=tuple(text.get("what_to_do", ())),
+            look_alikes=text.get("look_alikes", ""),
+            further_reading=tuple(shared.get("further_reading", ())),
+            caveat=caveat or _language(language)["caveat"],
+        )
+
+
 def languages() -> dict[str, str]:
     """Each language's code, to its name for itself."""
     return {code: language["name"] for code, language in _book()["languages"].items()}
 
 
 def note_for(label: str, language: str = "en") -> Note | None:
-    """None for a label that the bundled model does not have."""
+    """Our note on maize. None for a label that the bundled model does not have."""
     return all_notes(language).get(label)
 
 
 def all_notes(language: str = "en") -> dict[str, Note]:
-    caveat = _language(language)["caveat"]
-    return {
-        label: Note(
-            label=label,
-            language=language,
-            name=entry[language]["name"],
-            cause=entry.get("cause"),
-            look_for=entry[language]["look_for"],
-            what_to_do=tuple(entry[language]["what_to_do"]),
-            look_alikes=entry[language]["look_alikes"],
-            further_reading=tuple(entry.get("further_reading", ())),
-            caveat=caveat,
-        )
-        for label, entry in _book()["notes"].items()
-    }
+    return Notes().in_language(language)
 
 
 def headings(language: str = "en") -> dict[str, str]:
@@ -64,3 +111,47 @@ def _language(code: str) -> Any:
 @cache
 def _book() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A user's file, with its labels as `name_key`s."""
+    if not path.is_file():
+        raise MaizescanError(f"There is no notes file at {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise MaizescanError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB for notes.")
+    try:
+        book = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise MaizescanError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise MaizescanError(f"{path} is not TOML: {error}. docs/notes.md has an example.") from None
+    if isinstance(version := book.get("format_version"), int) and version > FORMAT_VERSION:
+        raise MaizescanError(f"{path} has format {version}, and this maizescan reads up to {FORMAT_VERSION}.")
+
+    def check(table: Any, kinds: dict[str, type], *place: str) -> None:
+        for key, value in table.items():
+            name = ".".join([*place, key])
+            if key not in kinds:
+                raise MaizescanError(f"{path}: '{name}' is not known. That place takes {some_of(kinds)}.")
+            if kinds[key] is list and isinstance(value, str):
+                table[key] = value = [value]
+            items = value if isinstance(value, list) else []
+            if not isinstance(value, kinds[key]) or not all(isinstance(item, str) for item in items):
+                raise MaizescanError(f"{path}: '{name}' must be {_KINDS[kinds[key]]}.")
+
+    by_language: dict[str, type] = dict.fromkeys(languages(), dict)
+    check(book, _FILE_KEYS)
+    check(book.get("languages", {}), by_language, "languages")
+    for code, language in book.get("languages", {}).items():
+        # A name and headings are let through, so that a copy of our own file can be edited. They stay ours.
+        check(language, {"caveat": str, "name": str, "headings": dict}, "languages", code)
+    notes = book.get("notes", {})
+    check(notes, dict.fromkeys(notes, dict), "notes")
+    for label, entry in notes.items():
+        check(entry, _LABEL_KEYS | by_language, "notes", label)
+        for code in entry.keys() & by_language.keys():
+            check(entry[code], _TEXT_KEYS, "notes", label, code)
+    book["notes"] = {name_key(label): entry for label, entry in notes.items()}
+    if len(book["notes"]) < len(notes):
+        raise MaizescanError(f"{path} spells one label in two ways, among {some_of(notes, limit=20)}.")
+    return book

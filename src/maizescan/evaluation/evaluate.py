@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from maizescan.datasets.labels import relabelled, require_label
 from maizescan.datasets.sample import Sample, fingerprint, in_split, label_counts, split_named
 from maizescan.datasets.split import with_groups
+from maizescan.datasets.vocabulary import AmbiguousLabelError, refuse_ambiguous
 from maizescan.diagnosis import Model
 from maizescan.errors import MaizescanError, some_of
 from maizescan.evaluation.intervals import paired_difference, share
@@ -140,6 +141,11 @@ def _fingerprint_or_none(sample: Sample) -> str | None:
 def _refuse_unknown_classes(model: Model, samples: Sequence[Sample]) -> None:
     answers = answers_for(model.info, samples)
     if unknown := {sample.label for sample, answer in zip(samples, answers, strict=True) if not answer.any()}:
+        for name in sorted(unknown):
+            try:
+                refuse_ambiguous(name, model.labels)
+            except AmbiguousLabelError as error:
+                raise MaizescanError(f"The class {error} Say which with --map '{name}=LABEL'.") from None
         raise MaizescanError(
             f"The model {model.info.name} has no label for {some_of(sorted(unknown))}. Its labels are "
             f"{some_of(model.labels, limit=20)}. Match them with --map DATA=MODEL, or choose with --classes."

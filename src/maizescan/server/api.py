@@ -19,7 +19,7 @@ from starlette.datastructures import UploadFile
 
 from maizescan import __version__
 from maizescan.diagnosis import Diagnosis, Model
-from maizescan.diagnosis.notes import Note, all_notes, languages, note_for
+from maizescan.diagnosis.notes import Note, Notes, languages
 from maizescan.diagnosis.plant import combine_photos
 from maizescan.diagnosis.result import DATA_URL
 from maizescan.errors import MaizescanError
@@ -34,9 +34,15 @@ BAD_LANGUAGE = problems({422: "There are no notes in that language."})
 
 
 def create_app(
-    model: Model, *, token: str | None = None, threads: int | None = None, limits: Limits | None = None
+    model: Model,
+    *,
+    notes: Notes | None = None,
+    token: str | None = None,
+    threads: int | None = None,
+    limits: Limits | None = None,
 ) -> FastAPI:
     """The API and the web app. With a `token`, everything under /v1 needs it."""
+    notes = notes or Notes(model.labels)
     pool = ThreadPoolExecutor(threads or available_cores(), thread_name_prefix="maizescan")
 
     @asynccontextmanager
@@ -55,7 +61,7 @@ def create_app(
         exception_handlers={RequestValidationError: _invalid, ValidationError: _invalid, MaizescanError: _invalid},
     )
     app.include_router(
-        _version_1(model, pool, Backlog(limits or Limits())),
+        _version_1(model, notes, pool, Backlog(limits or Limits())),
         prefix="/v1",
         dependencies=[] if token is None else [_requiring(token)],
         responses={} if token is None else problems({401: "The bearer token is missing or wrong."}),
@@ -66,12 +72,12 @@ def create_app(
         """Answers at once, however long the queue is. Needs no token."""
         return {"status": "ok"}
 
-    for name, content in site.served_files().items():
+    for name, content in site.served_files(notes).items():
         _add_file(app, name, content)
     return app
 
 
-def _version_1(model: Model, pool: Executor, backlog: Backlog) -> APIRouter:
+def _version_1(model: Model, advice: Notes, pool: Executor, backlog: Backlog) -> APIRouter:
     router = APIRouter()
     description = {**site.describe(model), "limits": backlog.limits.stated()}
 
@@ -93,11 +99,11 @@ def _version_1(model: Model, pool: Executor, backlog: Backlog) -> APIRouter:
     @router.get("/notes", responses=BAD_LANGUAGE)
     async def notes(language: Language = "en") -> dict[str, Note]:
         """What to look for and what to do, for each label that has a note."""
-        return all_notes(language)
+        return advice.in_language(language)
 
     @router.get("/notes/{label}", responses=BAD_LANGUAGE | problems({404: "The label has no note."}))
     async def note(label: str, language: Language = "en") -> Note:
-        if found := note_for(label, language):
+        if found := advice.in_language(language).get(label):
             return found
         raise HTTPException(404, f"There is no note on {label!r}.")
 

@@ -4,17 +4,18 @@ import json
 from pathlib import Path
 
 from maizescan.diagnosis import Model
+from maizescan.diagnosis.notes import Notes
 from maizescan.errors import MaizescanError
 from maizescan.files import replacing
 from maizescan.server import site
 from maizescan.server.runtime import runtime_files
 
 
-def build_site(folder: Path, model: Model) -> int:
+def build_site(folder: Path, model: Model, notes: Notes | None = None) -> int:
     """Write into a new or empty folder, or over an earlier build, and return the size of the site in bytes."""
     if folder.exists() and not _is_free(folder):
         raise MaizescanError(f"{folder} is neither an empty folder nor an earlier build of the app. Name another.")
-    files = site.static_files(model, runtime_files())
+    files = site.static_files(model, runtime_files(), notes or Notes(model.labels))
     # A browser takes an update only once the service worker changes, so that is written last.
     for name, content in files.items():
         with replacing(folder / name) as draft:

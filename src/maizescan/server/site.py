@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from maizescan import __version__
 from maizescan.diagnosis import Model
-from maizescan.diagnosis.notes import all_notes, headings, languages
+from maizescan.diagnosis.notes import Notes, headings, languages
 from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.server.icon import icon_png
 
@@ -43,14 +43,14 @@ def describe(model: Model) -> dict[str, Any]:
     }
 
 
-def served_files() -> dict[str, bytes]:
+def served_files(notes: Notes) -> dict[str, bytes]:
     """The app that sends each photo to the API."""
-    return _common_files("server") | {SERVICE_WORKER: RETIRING_SERVICE_WORKER}
+    return _common_files("server", notes) | {SERVICE_WORKER: RETIRING_SERVICE_WORKER}
 
 
-def static_files(model: Model, runtime: dict[str, bytes]) -> dict[str, bytes]:
+def static_files(model: Model, runtime: dict[str, bytes], notes: Notes) -> dict[str, bytes]:
     """The app that runs `model` on the device. `SETTINGS` comes first, and the service worker last."""
-    files = _common_files("device") | runtime
+    files = _common_files("device", notes) | runtime
     description = describe(model)
     for described, file in ((description, model.file), (description["severity"], model.severity_model)):
         graph = file.for_download()
@@ -69,7 +69,7 @@ def integrity(content: bytes, algorithm: str) -> str:
     return f"{algorithm}-{base64.b64encode(hashlib.new(algorithm, content).digest()).decode()}"
 
 
-def _common_files(mode: Literal["server", "device"]) -> dict[str, bytes]:
+def _common_files(mode: Literal["server", "device"], notes: Notes) -> dict[str, bytes]:
     settings = {
         "generator": "maizescan",
         "format_version": FORMAT_VERSION,
@@ -79,7 +79,7 @@ def _common_files(mode: Literal["server", "device"]) -> dict[str, bytes]:
             code: {
                 "name": name,
                 "headings": headings(code),
-                "notes": {label: asdict(note) for label, note in all_notes(code).items()},
+                "notes": {label: asdict(note) for label, note in notes.in_language(code).items()},
             }
             for code, name in languages().items()
         },

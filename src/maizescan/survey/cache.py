@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from maizescan import __version__
 from maizescan.datasets.sample import fingerprint
+from maizescan.datasets.store import content_id
 from maizescan.diagnosis import Condition, Diagnosis, Model
 from maizescan.photos.exif import Taken, read_taken
 from maizescan.progress import track
 from maizescan.tables.journal import json_lines, open_after
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Examined(NamedTuple):
@@ -21,6 +22,7 @@ class Examined(NamedTuple):
     taken: Taken
     size: int | None  # bytes; None if there is no file
     is_new: bool
+    content_id: str = ""  # none if the photo cannot be read
 
 
 def examine(
@@ -39,10 +41,11 @@ def examine(
             print(json.dumps(header), file=stream)
         for diagnosis, key in zip(track(diagnoses, "Diagnosing", len(pending)), pending, strict=True):
             taken = read_taken(photos[key])
-            examined[key] = Examined(diagnosis, taken, stamps[key][0], is_new=True)
-            if diagnosis.status != "error":  # Its cause may pass, with the file unchanged.
+            photo_id = "" if diagnosis.status == "error" else _content_id(photos[key])
+            examined[key] = Examined(diagnosis, taken, stamps[key][0], True, photo_id)
+            if photo_id:  # An error's cause may pass, with the file unchanged.
                 day = taken.day and taken.day.isoformat()
-                entry = [key, stamps[key], diagnosis.to_dict() | {"path": None}, day, taken.position]
+                entry = [key, stamps[key], diagnosis.to_dict() | {"path": None}, day, taken.position, photo_id]
                 print(json.dumps(entry), file=stream, flush=True)
     return examined
 
@@ -55,13 +58,19 @@ def _read(cache: Path, header: object, stamps: dict[str, tuple[int | None, str]]
         entries = json_lines(file)
         if next(entries, None) != header:
             return {}, 0
-        for key, (size, times), record, day, position in entries:
+        for key, (size, times), record, day, position, photo_id in entries:
             if stamps.get(key) == (size, times):
                 record["conditions"] = [Condition(**condition) for condition in record["conditions"]]
                 taken = Taken(day and date.fromisoformat(day), position and tuple(position))
-                examined[key] = Examined(Diagnosis(**record), taken, size, is_new=False)
+                examined[key] = Examined(Diagnosis(**record), taken, size, False, photo_id)
             kept_bytes = file.tell()
     return examined, kept_bytes
+
+
+def _content_id(path: Path) -> str:
+    with suppress(OSError):  # It went away after it was diagnosed.
+        return content_id(path)
+    return ""
 
 
 def _size_and_times(path: Path) -> tuple[int | None, str]:

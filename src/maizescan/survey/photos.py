@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from maizescan.datasets.vocabulary import Labels
 from maizescan.diagnosis import Diagnosis
-from maizescan.diagnosis.model_file import ModelInfo
-from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.photos.exif import Taken
 from maizescan.survey.cache import Examined
-from maizescan.survey.corrections import Labels, TypedCorrections, corrected
 from maizescan.survey.inputs.names import in_rounds
 from maizescan.survey.inputs.observation import Observation, real_folder
 
@@ -23,10 +21,12 @@ class SurveyPhoto:
     by_model: Diagnosis
     finding: Diagnosis  # the model's, unless a person corrected it
     link: str = ""  # its path from the output folder
-    photo_id: str = ""
+    photo_id: str = ""  # its key in the label store
     size: int | None = None  # bytes
     correction: Labels = ()
     input_correction: Labels = ()
+    shows_correction: bool = False  # not so if it is `unsure`, or is the plant's and may be on another leaf
+    severity_by_hand: float | None = None
     is_new: bool = False  # to the cache
 
     @property
@@ -52,27 +52,13 @@ def diagnosed(
             by_model=result.diagnosis,
             finding=result.diagnosis,
             link=link,
-            photo_id=_photo_id(each, result.size),
+            photo_id=result.content_id or _id_without_content(each, link, result.size),
             size=result.size,
             input_correction=correction,
             is_new=result.is_new,
         )
         for each, link, result, correction in zip(completed, links, results, input_corrections, strict=True)
     ]
-
-
-def with_correction(
-    photo: SurveyPhoto, typed: TypedCorrections, info: ModelInfo, unmeasured: Collection[str]
-) -> SurveyPhoto:
-    """`unmeasured` are the conditions whose severity is not measured."""
-    labels = typed.of(photo.link, photo.photo_id) or photo.input_correction
-    if not labels:
-        return photo
-    finding = corrected(photo.by_model, labels, info)
-    if finding.severity_percent is not None and any(label in unmeasured for label in labels):
-        reason = SEVERITY_REASONS["not_validated"]
-        finding = replace(finding, severity_percent=None, severity_class=None, severity_reason=reason)
-    return replace(photo, finding=finding, correction=labels)
 
 
 def _links(folder: Path, observations: Sequence[Observation]) -> list[str]:
@@ -87,13 +73,12 @@ def _links(folder: Path, observations: Sequence[Observation]) -> list[str]:
     return [(way_to(each.path.parent) / each.path.name).as_posix() if each.path else each.name for each in observations]
 
 
-def _photo_id(observation: Observation, size: int | None) -> str:
-    """It outlasts a move to another folder, and not another photo under the same name."""
+def _id_without_content(observation: Observation, link: str, size: int | None) -> str:
+    """Unreadable files are often all alike, so their content would not tell them apart."""
     if observation.record_id:
-        return observation.record_id
-    name = observation.path.name if observation.path else f"{observation.name} {observation.line}"
-    # The letter keeps a spreadsheet from reading it as a number.
-    return "p" + hashlib.sha256(f"{name} {size}".encode(errors="backslashreplace")).hexdigest()[:12]
+        return f"r{observation.record_id}"
+    place = link if observation.path else f"{Path(observation.source).name} {observation.line}"
+    return "n" + hashlib.sha256(f"{place} {size}".encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def _with_exif(observation: Observation, examined: Examined) -> Observation:

@@ -1,7 +1,7 @@
 """A finished survey."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.survey.photos import SurveyPhoto
@@ -23,6 +23,7 @@ class Survey:
     info: ModelInfo  # its labels include the user's other conditions
     error: ModelError
     severity_model: str | None
+    left_out: list[SurveyPhoto] = field(default_factory=list)  # by a person: they are in no plant and no figure
 
     @property
     def newly_diagnosed(self) -> int:

@@ -7,18 +7,21 @@ from functools import partial
 from pathlib import Path
 
 from maizescan.datasets.labels import find_label, require_label
+from maizescan.datasets.store import STORE_NAME, LabelStore
+from maizescan.datasets.vocabulary import LEAVE_OUT, NO_LABELS
 from maizescan.diagnosis import Model
 from maizescan.diagnosis.model_file import ModelInfo
+from maizescan.diagnosis.notes import Notes
 from maizescan.errors import MaizescanError
 from maizescan.survey import output
 from maizescan.survey.cache import examine
-from maizescan.survey.corrections import UNSURE, TypedCorrections, Vocabulary
+from maizescan.survey.corrections import Corrections, with_finding
 from maizescan.survey.formatting import counted
 from maizescan.survey.inputs import app_exports
 from maizescan.survey.inputs.sources import Sources
 from maizescan.survey.notices import gaps
 from maizescan.survey.output import OutputFolder
-from maizescan.survey.photos import SurveyPhoto, diagnosed, with_correction
+from maizescan.survey.photos import SurveyPhoto, diagnosed
 from maizescan.survey.plants import group_plants
 from maizescan.survey.report.page import write_report
 from maizescan.survey.report.tables import data_writers
@@ -27,6 +30,7 @@ from maizescan.survey.statistics.disease_progress import plot_courses
 from maizescan.survey.statistics.error_rates import ModelError
 from maizescan.survey.statistics.incidence import field_incidence
 from maizescan.survey.statistics.varieties import variety_means
+from maizescan.survey.typed import correction_in
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import name_key
 
@@ -44,6 +48,8 @@ def run_survey(
     visit_days: int = 1,
     thresholds: float | Mapping[str, float] | None = None,
     other_conditions: Iterable[str] = (),
+    labels: PathLike | None = None,
+    notes: PathLike | None = None,
     severity: bool = True,
     title: str = "Field survey",
     threads: int | None = None,
@@ -57,30 +63,41 @@ def run_survey(
     book = None if field_book is None else Path(field_book)
     _check_options(paths, pattern, date_order, visit_days)
     model = model or Model()
-    others = _new_conditions(other_conditions, model.info)
-    info = replace(model.info, labels=[*model.labels, *others])
-    unmeasured = [*model.severity_model.info.unmeasured_labels, *others] if severity else info.labels
-    conditions = {label: label not in unmeasured for label in info.labels if info.is_sick(label)}
-    limits = _thresholds_by_label(thresholds, list(conditions))
+    asked = _new_conditions(other_conditions, model.info)
     folder = OutputFolder(Path(output_folder), [*paths, *filter(None, [book])])
 
     notices: list[str] = []
+    corrections = Corrections(_store(folder.path, labels), paths, _with_conditions(model.info, asked), notices)
+    known = [*model.labels, *asked, *corrections.added_conditions()]
+    _thresholds_by_label(thresholds, list(filter(model.info.is_sick, known)))  # A mistake is told before the long wait.
+    advice = Notes(model.labels, notes)
     sources = Sources(folder.path / output.APP_PHOTOS, pattern, DateOrder(date_order) if date_order else None, notices)
     for path in paths:
         sources.add(path)
     observations, records = sources.settled(book)
-    vocabulary = Vocabulary(info)
-    given = [vocabulary.labels_in(each.correction, each.origin) if each.correction else () for each in observations]
+    vocabulary = corrections.vocabulary()
+    given = [
+        correction_in(each.correction, vocabulary, each.origin) if each.correction else () for each in observations
+    ]
 
     with folder.locked():
         app_exports.unpack(records, notices)
         diagnose = partial(examine, folder.cache_file, model=model, severity=severity, threads=threads)
         photos = diagnosed(observations, given, folder.path, diagnose, visit_days)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
-        typed = TypedCorrections(folder.path, vocabulary, {(photo.link, photo.photo_id) for photo in photos})
-        photos = [with_correction(photo, typed, info, unmeasured) for photo in photos]
+        photos = corrections.settle(photos, folder.path)
+        left_out = [photo for photo in photos if photo.correction == (LEAVE_OUT,)]
+        if left_out:
+            notices.append(f"{counted(len(left_out), 'photo')} marked 'leave out' counted in no figure.")
+
+        named = {label for photo in photos for label in photo.correction} - {*model.labels, *asked, *NO_LABELS}
+        others = [*asked, *sorted(named)]
+        info = _with_conditions(model.info, others)
+        unmeasured = [*model.severity_model.info.unmeasured_labels, *others] if severity else info.labels
+        conditions = {label: label not in unmeasured for label in info.labels if info.is_sick(label)}
+        limits = _thresholds_by_label(thresholds, list(filter(info.is_sick, dict.fromkeys([*known, *others]))))
+        photos = [with_finding(photo, info, unmeasured) for photo in photos if photo.correction != (LEAVE_OUT,)]
         _refuse_nothing_to_count(photos)
-        notices += _correction_notices(photos, typed)
 
         plants = group_plants(photos, info)
         error = ModelError(info, others)
@@ -97,9 +114,10 @@ def run_survey(
             info=info,
             error=error,
             severity_model=f"{measurer.name} {measurer.version}" if measurer else None,
+            left_out=left_out,
         )
-        report = partial(write_report, survey=survey, title=title)
-        folder.publish(data_writers(survey, typed.spare) | {output.REPORT: report})
+        report = partial(write_report, survey=survey, title=title, notes=advice.in_language())
+        folder.publish(data_writers(survey) | {output.REPORT: report})
     return survey
 
 
@@ -114,9 +132,20 @@ def _check_options(paths: Sequence[Path], pattern: str | None, date_order: str |
         raise MaizescanError("A visit takes at least 1 day.")
 
 
+def _store(folder: Path, given: PathLike | None) -> LabelStore:
+    store = LabelStore(folder / STORE_NAME if given is None else given)
+    if store.path in ((folder / name).resolve() for name in output.FILES):
+        raise MaizescanError(f"--labels {given} is a file that each survey writes anew. Choose another name.")
+    return store
+
+
+def _with_conditions(info: ModelInfo, others: Sequence[str]) -> ModelInfo:
+    return replace(info, labels=[*info.labels, *others])
+
+
 def _new_conditions(given: Iterable[str], info: ModelInfo) -> list[str]:
     keys = dict.fromkeys(map(name_key, [given] if isinstance(given, str) else given))
-    return [key for key in keys if key and not find_label(key, [*info.labels, UNSURE])]
+    return [key for key in keys if key and not find_label(key, [*info.labels, *NO_LABELS])]
 
 
 def _thresholds_by_label(given: float | Mapping[str, float] | None, conditions: list[str]) -> dict[str, float]:
@@ -131,19 +160,9 @@ def _thresholds_by_label(given: float | Mapping[str, float] | None, conditions: 
 
 def _refuse_nothing_to_count(photos: Sequence[SurveyPhoto]) -> None:
     """An unplugged drive must not replace a good report with an empty one."""
+    if not photos:
+        raise MaizescanError("Every photo is marked 'leave out', so there is nothing to count.")
     if all(photo.finding.status == "error" for photo in photos):
         first = photos[0].observation
         where = f" ({first.origin})" if first.line else ""
         raise MaizescanError(f"No photo can be read, such as '{first.name}'{where}. {photos[0].by_model.reason}")
-
-
-def _correction_notices(photos: Sequence[SurveyPhoto], typed: TypedCorrections) -> list[str]:
-    notices = []
-    if overruled := sum(photo.input_correction not in ((), photo.correction) for photo in photos):
-        notices.append(f"For {counted(overruled, 'photo')}, the correction in {output.PHOTOS} overrules the input's.")
-    if typed.spare:
-        notices.append(
-            f"{output.SPARE_CORRECTIONS} keeps {counted(len(typed.spare), 'correction')} of photos that are missing "
-            "or changed. They apply again when those photos are back."
-        )
-    return notices

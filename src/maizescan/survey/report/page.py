@@ -1,7 +1,7 @@
 """The survey as one page that opens offline and prints. Long lists are cut; the CSV files hold everything."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import chain, zip_longest
 from pathlib import Path, PureWindowsPath
@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 import jinja2
 
 from maizescan import __version__
-from maizescan.diagnosis.notes import headings, note_for
+from maizescan.diagnosis.notes import Note, headings
 from maizescan.diagnosis.pictures import thumbnail_url
 from maizescan.diagnosis.result import Diagnosis, as_percent, ranked, severity_text
 from maizescan.files import write_text
@@ -24,7 +24,7 @@ MOST = {"fields": 12, "visits": 200, "comparisons": 6, "tables": 12, "rows": 200
 THUMBNAIL_SIDE = 360
 
 
-def write_report(path: Path, survey: Survey, title: str) -> None:
+def write_report(path: Path, survey: Survey, title: str, notes: Mapping[str, Note]) -> None:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -37,7 +37,7 @@ def write_report(path: Path, survey: Survey, title: str) -> None:
         **{"counted": counted, "day": day_text, "label": label_text, "percent": percent_text, "chance": as_percent},
         **{"severity": severity_text, "thumbnail": _thumbnail, "short_name": _short_name, "doubt": _doubt},
     }
-    pages.globals |= {"survey": survey, "looks": looks, "most": MOST, "note_for": note_for, "headings": headings()}
+    pages.globals |= {"survey": survey, "looks": looks, "most": MOST, "note_for": notes.get, "headings": headings()}
 
     fields = summary.visits_by_field(survey)
     by_urgency = sorted(fields, key=lambda visits: visits[-1].urgency, reverse=True)

@@ -10,10 +10,11 @@ from typing import Any
 
 from maizescan.datasets.manifest import write_manifest
 from maizescan.datasets.sample import Sample
+from maizescan.datasets.store.sheet import path_check
 from maizescan.files import write_text
 from maizescan.survey import output
-from maizescan.survey.corrections import UNSURE, Typed
 from maizescan.survey.inputs.observation import NAMES, FieldId, PlotId
+from maizescan.survey.photos import SurveyPhoto
 from maizescan.survey.plants import Plant
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import MEASURES
@@ -29,7 +30,7 @@ _POSITION = ("latitude", "longitude")
 PHOTO_COLUMNS = [
     *("photo", "correction", "needs_look", "status", "label", "conditions", "severity_percent"),
     *("model_answer", "model_confidence", "reason", "severity_reason", *NAMES, "date", *_POSITION),
-    *("survey_plant", "photo_id", "input_correction", "model"),
+    *("survey_plant", "photo_id", "saved_correction", "input_correction", "model"),
 ]
 PLANT_COLUMNS = [
     *("survey_plant", *_PLANT_NAMES, "date", "status", "label", "conditions", "suspected", "severity_percent"),
@@ -49,7 +50,7 @@ VARIETY_COLUMNS = [
 ]
 
 
-def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[Path], None]]:
+def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
     """Each file's name, and what writes it to a path in the output folder."""
     plant_rows = list(map(_plant_row, survey.plants))
     tables: dict[str, tuple[Sequence[str], Iterable[Cells]]] = {
@@ -60,8 +61,6 @@ def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[
     }
     if survey.varieties:
         tables[output.VARIETIES] = (VARIETY_COLUMNS, _variety_rows(survey))
-    if spare:
-        tables[output.SPARE_CORRECTIONS] = (Typed._fields, map(Typed._asdict, spare))
     writers: dict[str, Callable[[Path], None]] = {
         name: partial(write_csv, columns=columns, rows=rows) for name, (columns, rows) in tables.items()
     }
@@ -74,27 +73,36 @@ def data_writers(survey: Survey, spare: Sequence[Typed]) -> dict[str, Callable[[
 def _photo_rows(survey: Survey) -> Iterator[Cells]:
     for plant in survey.plants:
         for photo in plant.photos:
-            finding, by_model, observation = photo.finding, photo.by_model, photo.observation
-            yield {
-                "photo": photo.link,
-                "correction": "|".join(photo.correction),
+            finding = photo.finding
+            yield _photo_cells(photo) | {
                 "needs_look": plant.doubts(photo),
                 "status": finding.status,
                 "label": finding.label,
                 "conditions": "|".join(found.label for found in finding.conditions),
                 "severity_percent": _rounded(finding.severity_percent),
-                "model_answer": by_model.label or by_model.status,
-                "model_confidence": by_model.confidence,
-                "reason": by_model.reason,
                 "severity_reason": finding.severity_reason,
-                **observation.names,
-                "date": observation.date,
-                **dict(zip(_POSITION, observation.position or (), strict=False)),
                 "survey_plant": plant.number,
-                "photo_id": photo.photo_id,
-                "input_correction": "|".join(photo.input_correction),
-                "model": by_model.model,
             }
+    for photo in survey.left_out:
+        yield _photo_cells(photo) | {"needs_look": False}
+
+
+def _photo_cells(photo: SurveyPhoto) -> Cells:
+    by_model, observation = photo.by_model, photo.observation
+    return {
+        "photo": photo.link,
+        "correction": "|".join(photo.correction),
+        "model_answer": by_model.label or by_model.status,
+        "model_confidence": by_model.confidence,
+        "reason": by_model.reason,
+        **observation.names,
+        "date": observation.date,
+        **dict(zip(_POSITION, observation.position or (), strict=False)),
+        "photo_id": f"{photo.photo_id}.{path_check(photo.link)}",
+        "saved_correction": "|".join(photo.correction),
+        "input_correction": "|".join(photo.input_correction),
+        "model": by_model.model,
+    }
 
 
 def _plant_row(plant: Plant) -> Cells:
@@ -142,7 +150,7 @@ def _variety_rows(survey: Survey) -> Iterator[Cells]:
 def _training_samples(survey: Survey) -> Iterator[Sample]:
     for plant in survey.plants:
         for photo in plant.photos:
-            if photo.observation.path and not photo.is_unreadable and photo.correction not in ((), (UNSURE,)):
+            if photo.observation.path and not photo.is_unreadable and photo.shows_correction:
                 # Named after a photo, so that it stays apart from the plants of other surveys.
                 group = plant.photos[0].photo_id
                 yield Sample(photo.observation.path, photo.correction, group=group, source="survey", setting="field")

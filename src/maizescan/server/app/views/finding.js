@@ -46,7 +46,7 @@ export function findingCard({ photos, correction, found, counted }) {
       </div>
       ${lines.map((line) => (line ? html`<p>${line}</p>` : ""))}
       ${howSure(counted, photos)}
-      ${noteOn(counted.label ?? "") && linkToAdvice()}
+      ${noteOn(counted.label ?? "")?.what_to_do.length ? linkToAdvice() : ""}
     </section>`;
 }
 
@@ -86,7 +86,8 @@ export function advice({ status, label, conditions }) {
       </section>`;
   }
   const notes = (conditions.length ? conditions : [label ?? ""]).flatMap((name) => noteOn(name) ?? []);
-  return html`${notes.map(noteCard)}<p class="small">${notes[0]?.caveat ?? t("noNote")}</p>`;
+  const caveats = notes.length ? new Set(notes.map(({ caveat }) => caveat)) : [t("noNote")];
+  return html`${notes.map(noteCard)}${[...caveats].map((caveat) => html`<p class="small">${caveat}</p>`)}`;
 }
 
 /** @param {Note} note */
@@ -97,12 +98,9 @@ function noteCard(note) {
     <section class="card note" tabindex="-1">
       <h2>${note.name}</h2>
       ${note.cause && html`<p class="small"><i>${note.cause}</i></p>`}
-      <h3>${headings.look_for}</h3>
-      <p>${note.look_for}</p>
-      <h3>${headings.what_to_do}</h3>
-      <ol>${list(note.what_to_do)}</ol>
-      <h3>${headings.look_alikes}</h3>
-      <p>${note.look_alikes}</p>
+      ${note.look_for && html`<h3>${headings.look_for}</h3><p>${note.look_for}</p>`}
+      ${note.what_to_do.length ? html`<h3>${headings.what_to_do}</h3><ol>${list(note.what_to_do)}</ol>` : ""}
+      ${note.look_alikes && html`<h3>${headings.look_alikes}</h3><p>${note.look_alikes}</p>`}
       ${reading && html`<h3>${headings.further_reading}</h3><p>${reading}</p>`}
     </section>`;
 }
