@@ -1,5 +1,6 @@
 """A survey and its label store."""
 
+import hashlib
 import os
 import time
 
@@ -67,6 +68,15 @@ def test_a_label_follows_its_photo_and_no_other_of_that_name_and_size(survey, fa
     away.rename(farm / "South/9.tif")
     assert corrections(survey(farm)) == ["", "", "", "rust"]
     assert [row["path"] for row in table(out / STORE_NAME)] == ["../farm/South/9.tif"]
+
+
+def test_a_correction_of_release_0_1_0_does_not_pass_to_another_scan(survey, farm, out):
+    survey(farm)
+    released_id = hashlib.sha256(f"2.tif {(farm / 'North/2.tif').stat().st_size}".encode()).hexdigest()[:12]
+    (out / "spare-corrections.csv").write_text(f"photo,photo_id,correction\n../farm/South/2.tif,p{released_id},rust\n")
+    assert corrections(survey(farm)) == ["", "", ""]
+    photo(farm / "South/2.tif", "faint rust")
+    assert corrections(survey(farm)) == ["", "", "", "rust"]
 
 
 def test_a_sort_of_only_some_columns_is_refused(survey, farm, out):

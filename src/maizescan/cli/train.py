@@ -32,7 +32,8 @@ def train(
 ) -> None:
     """Train a model on labelled photos.
 
-    DATA is a folder of class folders, or a CSV manifest. Repeat the command to resume a stopped run.
+    DATA is a folder of class folders, a CSV manifest, a label store or a survey's folder. Repeat the command to resume
+    a stopped run.
     """
     with needing("train"):
         from maizescan.training.recipe import load_recipe

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -128,7 +128,7 @@ def _read(path: Path) -> dict[str, Any]:
     if isinstance(version := book.get("format_version"), int) and version > FORMAT_VERSION:
         raise MaizescanError(f"{path} has format {version}, and this maizescan reads up to {FORMAT_VERSION}.")
 
-    def check(table: Any, kinds: dict[str, type], *place: str) -> None:
+    def check(table: Any, kinds: Mapping[str, type], *place: str) -> None:
         for key, value in table.items():
             name = ".".join([*place, key])
             if key not in kinds:

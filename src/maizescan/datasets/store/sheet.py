@@ -4,11 +4,13 @@ import csv
 import hashlib
 import io
 import os
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from maizescan.datasets.manifest import MISSING, TICKS
@@ -101,8 +103,9 @@ def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str,
 
 
 def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> Entry:
-    cells = {column: "" if row.cells[column].lower() in MISSING else row.cells[column] for column in COLUMNS}
-    photo = Path(os.path.normpath(os.path.join(folder, cells["path"].replace("\\", "/"))))  # noqa: PTH118 - quicker
+    cells = {column: cell if cell and cell.lower() not in MISSING else "" for column, cell in row.cells.items()}
+    parent, name = posixpath.split(row.cells["path"].replace("\\", "/"))
+    photo = _folder(folder, parent) / name
     photo_id = cells["photo_id"].lower().partition(".")[0]
     if not photo_id and not photo.is_file():
         raise MaizescanError(f"{place}: the row has no photo_id, and there is no photo at '{cells['path']}'.")
@@ -133,6 +136,12 @@ def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> 
     )
 
 
+@lru_cache(maxsize=4096)
+def _folder(start: Path, way: str) -> Path:
+    return Path(os.path.normpath(start / way))
+
+
+@lru_cache(maxsize=4096)
 def _labels(cell: str) -> Labels:
     return tuple(match_label(name, NO_LABELS) or name for name in map(str.strip, cell.split("|")) if name)
 
