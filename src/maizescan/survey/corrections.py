@@ -44,7 +44,8 @@ class Corrections:
     def settle(self, photos: Sequence[SurveyPhoto], folder: Path) -> list[SurveyPhoto]:
         """`folder` is the survey's. If anything is refused, the store stays as it was."""
         earlier = EarlierIds(photos)
-        typed = read_typed(folder, self.vocabulary(), earlier, has_store=self._store.path.exists())
+        has_store = self._store.path.exists() and self._store.path.stat().st_size > 0
+        typed = read_typed(folder, self.vocabulary(), earlier, has_store=has_store)
         plants = {id(photo): plant.photos for plant in group_plants(photos, self._info) for photo in plant.photos}
         from_stores = {key: entry for store in self._input_stores for key, entry in store.entries().items()}
         # Named after a photo, so that a plant stays apart from those of other surveys.

@@ -115,6 +115,7 @@ def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> 
     no_label = _labels(cells["no_label"])
     if no_label and no_label[0] not in NO_LABELS:
         raise MaizescanError(f"{place}: no_label is '{cells['no_label']}', not {' or '.join(NO_LABELS)}.")
+    size = re.sub(r"[.,]0{1,2}$|\D", "", cells["bytes"])  # A spreadsheet may group its digits.
     time = None
     with suppress(ValueError):  # A spreadsheet may respell it, and little rests on it.
         time = datetime.fromisoformat(cells["time"]).astimezone(UTC)
@@ -130,7 +131,7 @@ def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> 
         model_confidence=_number(cells["model_confidence"], f"{place}: model_confidence"),
         model=cells["model"],
         time=time,
-        size=int(cells["bytes"]) if cells["bytes"].isdecimal() else None,
+        size=int(size) if size else None,
         from_input=cells["from_input"],
         other_cells={column: row.cells[column] for column in other_columns},
     )
