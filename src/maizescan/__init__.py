@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 from maizescan.errors import MaizescanError
 
 if TYPE_CHECKING:
+    from maizescan.decision.adapt import adapt
     from maizescan.diagnosis import DATA_URL, Condition, Diagnosis, Model, diagnose
 
 # ONNX Runtime reports usage to Microsoft, with a device id, unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
-__all__ = ["DATA_URL", "Condition", "Diagnosis", "MaizescanError", "Model", "__version__", "diagnose"]
+__all__ = ["DATA_URL", "Condition", "Diagnosis", "MaizescanError", "Model", "__version__", "adapt", "diagnose"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `maizescan --help` does not wait for ONNX Runtime.
     if name in __all__:
-        return getattr(import_module("maizescan.diagnosis"), name)
+        return getattr(import_module("maizescan.decision.adapt" if name == "adapt" else "maizescan.diagnosis"), name)
     raise AttributeError(f"module 'maizescan' has no attribute {name!r}")
 
 

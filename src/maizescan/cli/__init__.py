@@ -7,7 +7,20 @@ import warnings
 import click
 
 from maizescan import __version__
-from maizescan.cli import benchmark, dataset, diagnose, evaluate, explain, export, notes, serve, survey, train, webapp
+from maizescan.cli import (
+    adapt,
+    benchmark,
+    dataset,
+    diagnose,
+    evaluate,
+    explain,
+    export,
+    notes,
+    serve,
+    survey,
+    train,
+    webapp,
+)
 from maizescan.cli.common import CleanlyEndingGroup
 
 
@@ -15,7 +28,7 @@ from maizescan.cli.common import CleanlyEndingGroup
     cls=CleanlyEndingGroup,
     commands=[
         *(diagnose.diagnose, notes.notes, explain.explain, survey.survey, serve.serve, webapp.app),
-        *(dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
+        *(adapt.adapt, dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100},
 )

@@ -17,6 +17,7 @@ Labels = tuple[str, ...]
 UNSURE = "unsure"
 LEAVE_OUT = "leave_out"
 NO_LABELS = (UNSURE, LEAVE_OUT)
+NEAR_ENOUGH = 0.88  # likeness in spelling, from which a new label is taken for a slip of the pen
 
 # Other names for one thing. Its names in the notes, in each language, count too.
 SYNONYMS = {
@@ -83,6 +84,17 @@ def refuse_ambiguous(text: str, labels: Collection[str]) -> None:
         raise AmbiguousLabelError(text, list(candidates))
 
 
+def refuse_misspelt(text: str, labels: Iterable[str]) -> None:
+    """For a label that is about to be added: a misspelt `healthy` must not become a disease."""
+    if near := _spelt_like(text, labels, NEAR_ENOUGH):
+        raise UnknownLabelError(f"'{text}' is not a label of the model. Did you mean {near}?")
+
+
+def _spelt_like(text: str, labels: Iterable[str], cutoff: float) -> str | None:
+    spellings = {_plain(label): label for label in labels}
+    return next((spellings[near] for near in get_close_matches(_plain(text), spellings, n=1, cutoff=cutoff)), None)
+
+
 class Vocabulary:
     """What a person may say of a photo: one of a model's labels, several conditions, `unsure` or `leave out`."""
 
@@ -109,12 +121,10 @@ class Vocabulary:
         if allow_new and _plain(text) in _usual_names():
             return _usual_names()[_plain(text)]
         refuse_ambiguous(text, self._labels)
-        # A misspelt `healthy` must not become a disease.
-        spellings = {_plain(label): label for label in (*self._labels, *NO_LABELS)}
-        near = get_close_matches(_plain(text), spellings, n=1, cutoff=0.88 if allow_new else 0.75)
+        near = _spelt_like(text, (*self._labels, *NO_LABELS), NEAR_ENOUGH if allow_new else 0.75)
         if allow_new and not near and _words(text):
             return name_key(text)
-        hint = f" Did you mean {spellings[near[0]]}?" if near else ""
+        hint = f" Did you mean {near}?" if near else ""
         raise UnknownLabelError(f"'{text}' is not one of {some_of([*self._labels, *NO_LABELS], limit=20)}.{hint}")
 
 

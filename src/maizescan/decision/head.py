@@ -29,9 +29,9 @@ class Head:
     def shifted(self, offsets: Matrix | float) -> "Head":
         return Head(np.vstack([self.labels[:-1], self.labels[-1] + offsets]), self.conditions)
 
-    def with_labels(self, count: int) -> "Head":
+    def with_labels(self, count: int, bias: float = 0) -> "Head":
         def widened(matrix: Matrix) -> Matrix:
-            return np.pad(matrix, [(0, 0), (0, count)])
+            return np.hstack([matrix, np.pad(np.full((1, count), bias, np.float32), [(len(matrix) - 1, 0), (0, 0)])])
 
         return Head(widened(self.labels), None if self.conditions is None else widened(self.conditions))
 

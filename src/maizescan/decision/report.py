@@ -1,15 +1,23 @@
 """Before and after teaching, in counts that a person can weigh."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from maizescan.datasets.sample import Sample
 from maizescan.decision.examples import Examples
-from maizescan.decision.task import Labels
+from maizescan.decision.task import Task
 from maizescan.decision.teach import Comparison
 from maizescan.diagnosis.model_file import STATUSES, Outputs
+from maizescan.photos.exif import read_camera
+from maizescan.progress import say
 from maizescan.tables.show import print_table
+
+ENOUGH_LEAVES = 5
+GOOD_ENOUGH = 0.8
+MOST_FORGOTTEN = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,23 +50,49 @@ def change_in(examples: Examples, before: Outputs, after: Outputs, rows: NDArray
     return Change(int(rows.sum()), tally(before), tally(after))
 
 
-def changes_by_label(comparison: Comparison, labels: Labels) -> dict[str, Change]:
-    taught = comparison.taught
-    has_label = taught.answers & taught.named[:, None]
-    return {
-        label: change_in(taught, comparison.before, comparison.after, rows)
-        for label, rows in zip(labels.names, has_label.T, strict=True)
-        if rows.any()
-    }
+@dataclass(frozen=True)
+class Report:
+    """Each photo is judged by a head that did not learn from its leaf."""
+
+    by_label: dict[str, Change]
+    overall: Change
+    remembered: Change  # on the stored features of photos from the model's own `val`
+    advice: list[str]
 
 
-def print_comparison(comparison: Comparison, labels: Labels) -> None:
-    changes = changes_by_label(comparison, labels)
-    changes["all your photos"] = change_in(comparison.taught, comparison.before, comparison.after)
-    if len(comparison.remembered):
-        remembered = comparison.remembered, comparison.remembered_before, comparison.remembered_after
-        changes["what it knew"] = change_in(*remembered)
-    rows = ([name, str(each.photos), str(each.before), str(each.after)] for name, each in changes.items())
-    print_table(
-        "Each photo is judged by a model that did not learn from its leaf", ["", "photos", "before", "after"], rows
-    )
+def report_on(comparison: Comparison, task: Task, samples: Sequence[Sample], added: Sequence[str]) -> Report:
+    taught, answers = comparison.taught, (comparison.before, comparison.after)
+    has_label = dict(zip(task.labels.names, (taught.answers & taught.named[:, None]).T, strict=True))
+    by_label = {label: change_in(taught, *answers, rows) for label, rows in has_label.items() if rows.any()}
+    remembered = change_in(comparison.remembered, comparison.remembered_before, comparison.remembered_after)
+
+    advice = []
+    for label, change in by_label.items():
+        if (leaves := len(set(taught.groups[has_label[label]]))) < ENOUGH_LEAVES:
+            advice.append(f"Add photos of {label}: {leaves} different leaves are too few to judge by. Aim for 10.")
+        elif change.after.right < GOOD_ENOUGH * change.photos:
+            advice.append(
+                f"Add photos of {label}, and check their labels: {change.after.right} of {change.photos} were right."
+            )
+    advice += [
+        f"The model could tell {label} by its camera alone. Add photos of healthy leaves, or of another class, "
+        "from the same camera and fields."
+        for label in added
+        if _has_its_own_camera(label, samples)
+    ]
+    if remembered.before.right - remembered.after.right > MOST_FORGOTTEN * remembered.photos:
+        advice.append("It is now less sure of what it knew. Check that no photo has the label of another class.")
+    return Report(by_label, change_in(taught, *answers), remembered, advice)
+
+
+def _has_its_own_camera(label: str, samples: Sequence[Sample]) -> bool:
+    ours, others = ({read_camera(s.path) for s in samples if (label in s.labels) == wanted} for wanted in (True, False))
+    return ours.isdisjoint(others) and (len(ours) <= 2 or not others)
+
+
+def print_report(report: Report) -> None:
+    changes = [*report.by_label.items(), ("all your photos", report.overall), ("what it knew", report.remembered)]
+    rows = ([name, each.photos, each.before, each.after] for name, each in changes if each.photos)
+    print_table("Each photo is judged without learning from its leaf", ["", "photos", "before", "after"], rows)
+    for sentence in report.advice:
+        say(sentence)

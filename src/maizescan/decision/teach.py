@@ -100,8 +100,7 @@ def teach(
     measured = earlier.measured_answers | count_answers(both, remembered + local, labels)
 
     # The earlier head would flatter itself on photos that it was taught.
-    unknowing = fitted(train) if was_taught else earlier.head.with_labels(len(added))
-    unknowing = unknowing.shifted(np.array([0] * len(earlier.labels.names) + [-1e4] * len(added), np.float32))
+    unknowing = fitted(train) if was_taught else earlier.head.with_labels(len(added), bias=-1e4)
     before, kept_before = (answers_on(each, unknowing, earlier.rule, labels) for each in (local[is_new], remembered))
     after = {name: values[is_new] for name, values in after.items()}
     decision = Decision(labels, head, rule, measured, earlier.answer_accuracy, start, everything, remembered + local)

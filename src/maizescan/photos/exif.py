@@ -28,6 +28,15 @@ def read_taken(path: str | os.PathLike[str]) -> Taken:
     return Taken()
 
 
+def read_camera(path: str | os.PathLike[str]) -> str:
+    """Its make and model; or, where those were stripped, the size of its photos."""
+    with suppress(Exception), opened_photo(path) as image:
+        exif = Image.Image.getexif(image)
+        name = " ".join(str(exif.get(tag, "")) for tag in (ExifTags.Base.Make, ExifTags.Base.Model)).strip()
+        return name or f"{max(image.size)} x {min(image.size)}"
+    return ""
+
+
 def real_position(latitude: float, longitude: float) -> Position | None:
     """A receiver with no fix writes zeros, or 0/0, which reads as NaN."""
     on_earth = abs(latitude) <= 90 and abs(longitude) <= 180

@@ -94,7 +94,8 @@ class Trainer:
             left = timedelta(seconds=round(epoch.seconds * (schedule.epochs - epoch.epoch)))
             say(
                 f"Epoch {epoch.epoch}/{schedule.epochs}: loss {epoch.train_loss:.3f}, val loss "
-                f"{epoch.val_loss:.3f}, val accuracy {epoch.val_accuracy:.1%}; at most {left} left"
+                f"{epoch.val_loss:.3f}, val accuracy {epoch.val_accuracy:.1%} on {len(self.objective.val)} photos; "
+                f"at most {left} left"
             )
         if len(history) < schedule.epochs:
             say(f"Stopped early: no gain on val in {schedule.patience} epochs.")

@@ -6,7 +6,9 @@ from pathlib import Path
 from maizescan.datasets.load import load_samples, sort_out_unreadable
 from maizescan.datasets.masks import load_masked_samples
 from maizescan.datasets.sample import Sample
-from maizescan.errors import MaizescanError
+from maizescan.datasets.vocabulary import match_label
+from maizescan.diagnosis.model_file import ClassifierFile
+from maizescan.errors import MaizescanError, some_of
 from maizescan.progress import say
 from maizescan.training.checkpoint import Checkpoint
 from maizescan.training.crossval import report_folds, split_into_folds
@@ -78,7 +80,20 @@ def train(
             if fold_samples:
                 report_folds(run, fold_samples)
             export_run(run)
+            _say_what_it_cannot_name(run, recipe)
         device.group.wait()
+
+
+def _say_what_it_cannot_name(run: Run, recipe: Recipe) -> None:
+    """Whoever trains on a few maize diseases may expect the others to be known still."""
+    if recipe.task == "severity" or run.folder.parent.name == run.cross_validation.name:
+        return
+    own, bundled = run.read_record()["labels"], ClassifierFile().info
+    if lacking := [label for label in bundled.labels if not any(match_label(each, [label]) for each in own)]:
+        say(
+            f"Unlike the bundled model, this one cannot name {some_of(lacking, limit=20)}: it will call such a photo "
+            "by one of your labels. To keep them, use `maizescan adapt`."
+        )
 
 
 def _refuse_a_wrong_call(run: Run, recipe: Recipe, teacher: Path | None, folds: int | None) -> None:

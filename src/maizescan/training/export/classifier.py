@@ -13,7 +13,7 @@ from maizescan.datasets.sample import Sample, label_counts
 from maizescan.decision.decision import Decision, decide
 from maizescan.decision.encoder import Encoder
 from maizescan.decision.head import Head, Matrix, scores
-from maizescan.decision.report import print_comparison
+from maizescan.decision.report import print_report, report_on
 from maizescan.decision.task import Task
 from maizescan.decision.teach import taught_examples, teach
 from maizescan.errors import first_line
@@ -49,9 +49,10 @@ def classifier_parts(
     encoders = {"float32": encoder_of(with_float16_weights(network))}
     choices = {"train_photos": dict(sorted(label_counts(task.train).items())), "val_photos": len(task.val)}
     if earlier:
-        taught = taught_examples(encoders["float32"], task, [*task.train, *task.val])
+        local = [*task.train, *task.val]
+        taught = taught_examples(encoders["float32"], task, local)
         decision, comparison = teach(earlier, task.labels, taught, offsets)
-        print_comparison(comparison, task.labels)
+        print_report(report_on(comparison, task, local, task.labels.names[len(earlier.labels.names) :]))
         _set_head(classifier, decision.head)
         return (
             encoders["float32"],
