@@ -65,7 +65,11 @@ def picture(kind, lesion_share=0.25):
 
 
 def photo(path, kind, lesion_share=0.25, **options):
-    return save(picture(kind, lesion_share), path, **options)
+    """No two have the same bytes, since a survey would take those for copies."""
+    save(picture(kind, lesion_share), path, **options)
+    if path.suffix in (".png", ".jpg"):
+        path.write_bytes(path.read_bytes() + uuid.uuid5(uuid.NAMESPACE_URL, str(path)).bytes)
+    return path
 
 
 def exif(taken=None, latitude=None, longitude=None):

@@ -50,6 +50,23 @@ def test_columns_of_ticks(tmp_path, capsys):
     assert "the label columns are healthy, disease, and not checked, notes" in capsys.readouterr().err
 
 
+def test_ids_and_bookkeeping_are_no_labels(tmp_path):
+    (tmp_path / "m.csv").write_text(
+        "file,annotator,healthy,rust,sharp,plot_id\na,1,1,0,1,0\nb,2,0,1,1,1\nc,1,0,1,0,1\n"
+    )
+    assert [s.label for s in load_samples(tmp_path / "m.csv")] == ["healthy", "rust", "rust"]
+
+
+@pytest.mark.parametrize("column", ["choice", "label", "what_is_wrong"])
+def test_a_label_studio_export(tmp_path, column):
+    lay_out(tmp_path, "upload/1/a.jpg", "leaves/b c.jpg")
+    (tmp_path / "m.csv").write_text(
+        f"annotation_id,annotator,{column},id,image,lead_time\n1,1,rust,1,/data/upload/1/a.jpg,1.5\n"
+        '2,1,"{""choices"": [""blight"", ""rust""]}",2,/data/local-files/?d=home/leaves/b%20c.jpg,2\n'
+    )
+    assert listed(tmp_path, "m.csv") == [("upload/1/a.jpg", "rust", ""), ("leaves/b c.jpg", "blight|rust", "")]
+
+
 def test_classes_match_by_name_across_splits(tmp_path):
     lay_out(tmp_path, "train/Leaf Spot/1.jpg", "train/Leaf Spot/2.jpg", "train/rust/1.jpg", "val/leaf_spot/1.jpg")
     assert [label for _, label, _ in listed(tmp_path)] == ["Leaf Spot", "Leaf Spot", "rust", "Leaf Spot"]
@@ -92,6 +109,10 @@ def test_a_missing_photo_is_not_replaced_by_its_namesake(tmp_path, cell):
         ("path,notes\na.jpg,wet\n", "no 'label' column"),
         ("path,rust,ok\na,1,0\nb,0,1\nc,?,0\nd,1,0\n", r"line 4: '\?' in the column 'rust'"),
         ("filename,width,height,class,xmin,ymin,xmax,ymax\n", "object detection export"),
+        ("path,annotator\na.jpg,1\n", "no 'label' column"),
+        ("path,label,Label\na.jpg,rust,blight\n", "more than one column could be the label"),
+        ('path,label\na.jpg,"[{""x"": 1, ""rectanglelabels"": [""rust""]}]"\n', "object detection export"),
+        ('path,label\na.jpg,"{""rating"": 3}"\n', "line 2: .* is not a label"),
         ("path,label\n", "lists no photos"),
     ],
 )

@@ -29,6 +29,12 @@ def test_a_raw_file_with_no_photo_beside_it_does_not_vanish(tmp_path):
     assert found_among(tmp_path, ["1.DNG", "1.jpg", "2.DNG"]) == ["1.jpg", "2.DNG"]
 
 
+def test_a_raw_file_belongs_to_a_jpeg_with_a_longer_name(tmp_path):
+    photos = ["IMG_3.CR2.jpg", "PXL_20260614_01.RAW-01.COVER.jpg", "PXL_20260614_02.MP.jpg"]
+    raw = ["img_3.cr2", "PXL_20260614_01.RAW-02.ORIGINAL.dng", "PXL_20260614_02.dng", "PXL_20260614_03.dng"]
+    assert found_among(tmp_path, photos + raw) == [*photos, raw[-1]]
+
+
 def test_a_photo_is_found_without_a_photo_suffix(tmp_path):
     assert found_among(tmp_path, ["download", "leaf.dat"], EXAMPLE.read_bytes()) == ["download", "leaf.dat"]
 

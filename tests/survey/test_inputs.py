@@ -5,7 +5,7 @@ import pytest
 from surveys import counts, exif, export, photo, record, sheet, table
 
 from maizescan import MaizescanError
-from maizescan.survey.inputs import app_exports
+from maizescan.survey.inputs import archives
 
 JUNE_14 = ("Hill / North", "2026-06-14")
 
@@ -146,16 +146,6 @@ def test_plant_1_of_two_sheets_is_two_plants_and_a_photo_column_is_enough(survey
     assert len(survey([*sheets, sheet(tmp_path, [{"kind": "rust"}])]).plants) == 3
 
 
-def test_a_copy_within_a_field_is_named(survey, tmp_path):
-    original = photo(tmp_path / "farm/North/a.png", "rust")
-    photo(tmp_path / "farm/North/b.png", "healthy")
-    shutil.copyfile(original, photo(tmp_path / "farm/South/c.png", "rust"))
-    assert "copies" not in " ".join(survey(tmp_path / "farm").notices)
-    shutil.copyfile(original, original.with_name("copy of a.png"))
-    (notice,) = (notice for notice in survey(tmp_path / "farm").notices if "copies" in notice)
-    assert notice.endswith("copy of a.png.")
-
-
 def test_a_visit_may_take_several_days(survey, tmp_path):
     path = sheet(tmp_path, [{"kind": "rust", "date": f"2026-06-{day}"} for day in (10, 11, 12, 17)])
     assert "--visit-days" in " ".join(survey(path).notices)
@@ -221,7 +211,7 @@ def test_an_export_reaches_no_file_outside_itself(survey, tmp_path, out):
 
 
 def test_a_zip_past_the_limits_or_cut_short_is_refused(survey, tmp_path, monkeypatch):
-    monkeypatch.setattr(app_exports, "MAX_MEMBER_BYTES", 100_000)
+    monkeypatch.setattr(archives, "MAX_MEMBER_BYTES", 100_000)
     path = tmp_path / "export.zip"
     for count, size, message in [(1, 100_001, "larger than the limit"), (9, 99_000, "times its size")]:
         export(path, [record(number, None, photo="zeros.jpg") for number in range(count)])

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maizescan import MaizescanError
+from maizescan.tables.cells import is_missing
 from maizescan.tables.coordinates import read_degrees
 from maizescan.tables.dates import DateOrder, read_dates
 
@@ -14,6 +15,7 @@ ORDERS = {
     DateOrder.ymd: ["%y-%m-%d"],
     None: [
         *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y%m%d_%H%M%S", "%Y:%m:%d %H:%M:%S", "%Y-%m-%dT23:30:00-05:00"),
+        *("%Y-%m-%d 09_31_12.123+03_00", "%Y-%m-%d-09-31-12", "%Y-%m-%d 23:31:12.123-07:00", "%Y-%m-%d+03:00"),
         *("%d %b %Y", "%d-%b-%y", "%A, %B %d, %Y", "%d%b%Y"),
     ],
 }
@@ -39,6 +41,18 @@ def test_one_plain_date_settles_the_others_unless_they_disagree():
     assert dates("03/06/2026", "14/06/2026", "46187") == [date(2026, 6, 3), date(2026, 6, 14), date(2026, 6, 14)]
     with pytest.raises(MaizescanError, match=r"line 4: .* ambiguous"):
         dates("14/06/2026", "06/14/2026", "03/06/2026")
+
+
+@pytest.mark.parametrize(("cell", "text"), [("2026-03-06", "14/06/2026"), ("46087", "06/14/2026")])
+def test_date_cells_that_a_spreadsheet_may_have_turned_round(cell, text):
+    with pytest.raises(MaizescanError, match=r"line 2: the date reads 6 March 2026, .* 3 June 2026, .*line 3"):
+        dates(cell, text)
+    assert dates("2026-06-03", text) == [date(2026, 6, 3), date(2026, 6, 14)]
+
+
+def test_cells_with_no_value():
+    assert all(map(is_missing, ["NA", "#REF!", "#N/A", "#DIV/0!", "#NAME?", "#¡VALOR!", "#NV", "Err:502", "<NA>"]))
+    assert not any(map(is_missing, ["#12", "None", "0", "Na 1"]))
 
 
 @pytest.mark.parametrize("text", ["14 June", "June 2026", "31/02/2026", "14", "visit 2", "2026-06", "0026-06-14"])

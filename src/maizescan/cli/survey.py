@@ -28,6 +28,13 @@ MOST_LINES = 40
 @click.option("--pattern", metavar="PATTERN", help="What the paths in a folder say, such as '{date}/{plot}/*'.")
 @click.option("--field-book", type=PATH, metavar="FILE", help="A sheet of each plot's block, variety and field.")
 @click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="OURS=THEIRS",
+    help="Which column of a sheet or field book to read, such as variety=Pedigree; repeat it for each.",
+)
+@click.option(
     "--date-order",
     type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
     help="How to read a date such as 03/06/2026.",
@@ -55,6 +62,7 @@ def survey(
     output: Path,
     pattern: str | None,
     field_book: Path | None,
+    columns: tuple[str, ...],
     date_order: str | None,
     visit_days: int,
     thresholds: tuple[str, ...],
@@ -69,8 +77,9 @@ def survey(
 ) -> None:
     """Report how much of which disease is in each field, plot and variety.
 
-    An input is a folder of photos whose subfolders are fields, a CSV or Excel sheet with a `photo` column, or a zip
-    from the phone app. Run it again after adding photos, or after typing corrections into photos.csv.
+    An input is a folder of photos whose subfolders are fields, a CSV or Excel sheet with a `photo` column, or an
+    export of the phone app, ODK Central, KoboToolbox or Field Book.
+    Run it again after adding photos, or after typing corrections into photos.csv.
     """
     with needing("report"):
         from maizescan.diagnosis import Model
@@ -82,6 +91,7 @@ def survey(
             model=Model(model, severity_model=severity_model),
             pattern=pattern,
             field_book=field_book,
+            columns=_columns(columns),
             date_order=date_order,
             visit_days=visit_days,
             thresholds=_thresholds(thresholds),
@@ -95,6 +105,16 @@ def survey(
     _print_summary(finished, output)
     if finished.unreadable:
         raise SystemExit(SOME_UNREADABLE)
+
+
+def _columns(options: tuple[str, ...]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for option in options:
+        ours, equals, theirs = option.partition("=")
+        if not equals:
+            raise MaizescanError(f"--column takes OURS=THEIRS, such as variety=Pedigree, not '{option}'.")
+        columns.setdefault(ours.strip(), []).append(theirs.strip())
+    return columns
 
 
 def _thresholds(options: tuple[str, ...]) -> float | dict[str, float]:

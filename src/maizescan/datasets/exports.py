@@ -1,11 +1,13 @@
-"""What labelling tools export: Roboflow's copies, and detection sets, which are of no use here."""
+"""What labelling tools export: Label Studio's cells, Roboflow's copies, and detection sets, which are refused."""
 
+import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from maizescan.datasets.sample import Sample
-from maizescan.errors import MaizescanError
+from maizescan.errors import MaizescanError, some_of
+from maizescan.tables.read import Table
 
 ROBOFLOW_LABELS = "_classes.csv"
 
@@ -16,6 +18,47 @@ _DETECTION_FILES = {
     "YOLO": ("labels/*.txt", "labels/*/*.txt", "_darknet.labels", "_annotations.txt"),
     "Pascal VOC": ("*.rf.*.xml", "Annotations/*.xml"),
 }
+_LABEL_STUDIO_OWN = {"annotation_id", "annotator", "created_at", "updated_at", "id", "lead_time", "agreement"}
+
+
+def label_studio_column(table: Table, taken: Collection[str]) -> str | None:
+    """Label Studio names the column of labels after the project's control, which may be anything."""
+    if not {"annotation_id", "annotator"} <= table.columns.keys():
+        return None
+    keys = [key for key in table.columns if key not in _LABEL_STUDIO_OWN and key not in taken]
+    if len(keys) > 1:
+        raise MaizescanError(
+            f"{table.name}: any of {some_of(table.columns[key] for key in keys)} could hold the labels. "
+            "Rename that column to 'label'."
+        )
+    return keys[0] if keys else None
+
+
+def listed_labels(cell: str, place: str) -> list[str] | None:
+    """The labels in `{"choices": ["blight", "rust"]}` or `['blight', 'rust']`. None if the cell is plain text."""
+    if re.search(r'"(?:rectangle|polygon|brush|ellipse|keypoint)labels"', cell):
+        raise _detection_error(place, "its cells hold regions")
+    if not re.match(r"""\[\s*[]\[{"']|\{\s*["']""", cell):
+        return None
+
+    def names(value: object) -> Iterator[str]:
+        match value:
+            case str():
+                yield value
+            case {"choices": inner}:
+                yield from names(inner)
+            case {"taxonomy": [*paths]}:
+                yield from names([path[-1] for path in paths])
+            case [*items]:
+                for item in items:
+                    yield from names(item)
+            case _:
+                raise ValueError
+
+    try:
+        return list(names(ast.literal_eval(cell)))  # It reads JSON's lists of text, and those that pandas writes.
+    except (ValueError, SyntaxError, TypeError, LookupError, RecursionError):
+        raise MaizescanError(f"{place}: '{cell[:60]}' is not a label. Write labels as rust, or blight|rust.") from None
 
 
 def roboflow_group(sample: Sample) -> str:
@@ -37,7 +80,7 @@ def refuse_box_columns(manifest: Path, columns: Collection[str]) -> None:
         raise _detection_error(manifest, "its columns hold boxes")
 
 
-def _detection_error(data: Path, sign: str) -> MaizescanError:
+def _detection_error(data: Path | str, sign: str) -> MaizescanError:
     return MaizescanError(
         f"{data} is an object detection export ({sign}): it labels boxes, and maizescan needs a label for "
         "each whole photo. Export it for classification, as class folders or a CSV."

@@ -8,11 +8,12 @@ from itertools import zip_longest
 from pathlib import Path
 
 from maizescan.datasets import exports
-from maizescan.datasets.manifest import MISSING, read_manifest
+from maizescan.datasets.manifest import read_manifest
 from maizescan.datasets.sample import Sample, split_named
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.find import find_photos
 from maizescan.progress import say
+from maizescan.tables.cells import is_missing
 from maizescan.tables.read import name_key
 
 UNLABELLED_FOLDERS = ("unlabeled", "unlabelled")
@@ -69,6 +70,6 @@ def _class_depth(names: list[list[str]]) -> int | None:
 
 def _labels(folder: list[str]) -> tuple[str, ...]:
     for name in folder:
-        if "|" in name or name.lower() in MISSING:
+        if "|" in name or is_missing(name):
             raise MaizescanError(f"Rename the class folder '{name}': in a manifest it would mean no label, or several.")
     return tuple(name.strip() for name in folder if name.lower() not in UNLABELLED_FOLDERS)

@@ -1,56 +1,69 @@
 """A manifest: a CSV file with a row for each photo."""
 
 import os
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from maizescan.datasets import exports
 from maizescan.datasets.sample import Sample, split_named
 from maizescan.errors import MaizescanError, some_of
-from maizescan.photos.find import find_photos
+from maizescan.photos.locate import photo_locator
 from maizescan.progress import say
-from maizescan.tables.read import Row, Table, name_key, read_table
+from maizescan.tables.cells import is_missing
+from maizescan.tables.columns import Columns
+from maizescan.tables.read import Row, Table, name_key, only_table, read_tables
 from maizescan.tables.write import write_csv
 
 PATH_COLUMNS = (
     *("path", "photo", "filename", "file", "image", "filepath", "file_path", "file_name"),
     *("image_path", "photo_path", "image_name", "image_id"),
 )
-LABEL_COLUMNS = ("label", "labels", "class", "class_name", "category", "disease", "diagnosis", "condition")
-SPLIT_COLUMNS = ("split", "set", "subset")
 DETAIL_COLUMNS = ("group", "source", "setting")
-MASK_COLUMNS = ("mask", "lesion_mask", "mask_path", "masks")
 LEAF_MASK_COLUMN = "leaf_mask"
+COLUMNS = Columns(
+    {
+        "path": PATH_COLUMNS[1:],
+        "label": ("labels", "class", "class_name", "category", "disease", "diagnosis", "condition", "choice"),
+        "split": ("set", "subset"),
+        "mask": ("lesion_mask", "mask_path", "masks"),
+        **dict.fromkeys((LEAF_MASK_COLUMN, "crop", *DETAIL_COLUMNS), ()),
+    }
+)
 
 TICKS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("", "false", "no", "n"), False)
-# What R, pandas and spreadsheets write for a cell with no value.
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+# Ids, people, the trial's layout and bookkeeping. They may hold only 1 and 0, and are no labels.
+_NO_LABEL = re.compile(
+    r"(.*_)?(id|no\.?|number|index|count|by|annotator|rater|reviewer|labell?er|user|scout|observer|fold|batch|version)"
+    r"|rep|replicate|block|plot|plant|leaf|field|farm|row|column|visit|day|week|year|weight|confidence|agreement"
+    r"|(is_)?(checked|verified|reviewed|approved|done|keep|use|include|exclude|flag|flagged|valid|train|val|test)"
+    r"|unlabell?ed"
+)
 
 
 def read_manifest(path: Path, classes: Sequence[str] = ()) -> list[Sample]:
     """Where each label has a column, `classes` says which columns those are."""
-    table = read_table(path, PATH_COLUMNS, (*LABEL_COLUMNS, *SPLIT_COLUMNS, *DETAIL_COLUMNS))
+    table, columns = _read(path)
     exports.refuse_box_columns(path, table.columns)
-    return list(_samples(path, table, _label_reader(path, table, classes), photo_locator(path.parent)))
+    return list(_samples(table, columns, _label_reader(table, columns, classes), photo_locator(path.parent)))
 
 
 def read_mask_manifest(path: Path) -> list[Sample]:
     """Labels are optional here, and a `crop` column stands in for `source`."""
-    table = read_table(path, PATH_COLUMNS, (*MASK_COLUMNS, LEAF_MASK_COLUMN, *SPLIT_COLUMNS, *DETAIL_COLUMNS))
-    mask_column = table.column(MASK_COLUMNS)
-    if not mask_column:
+    table, columns = _read(path)
+    if "mask" not in columns:
         raise MaizescanError(f"{path} has no 'mask' column. Its columns are {some_of(table.columns.values())}.")
     locate = photo_locator(path.parent)
-    label_column = table.column(LABEL_COLUMNS) or ""
+    labels_of = partial(_labels, table, columns.get("label", ""))
     samples = []
-    for row, sample in zip(table.rows, _samples(path, table, partial(_labels, label_column), locate), strict=True):
+    for row, sample in zip(table.rows, _samples(table, columns, labels_of, locate), strict=True):
         mask, leaf_mask = (
-            locate(cell) if (cell := _value(row, key)) else None for key in (mask_column, LEAF_MASK_COLUMN)
+            locate(cell) if (cell := _value(row, columns.get(ours, ""))) else None
+            for ours in ("mask", LEAF_MASK_COLUMN)
         )
-        source = sample.source or _value(row, "crop").lower()
+        source = sample.source or _value(row, columns.get("crop", "")).lower()
         samples.append(replace(sample, source=source, mask=mask, leaf_mask=leaf_mask))
     return samples
 
@@ -75,29 +88,41 @@ def write_manifest(path: Path, samples: Sequence[Sample]) -> None:
     write_csv(path, ["path", *mask_columns, "label", "split", *DETAIL_COLUMNS], map(row, samples))
 
 
+def _read(path: Path) -> tuple[Table, dict[str, str]]:
+    table = only_table(path, read_tables(path, COLUMNS.wanted(["path"])))
+    columns = COLUMNS.match(table)
+    if "path" not in columns:  # A form's export, with headers such as `leaf-photo`.
+        columns = COLUMNS.match(table, grouped=True)
+    if "path" not in columns:
+        raise COLUMNS.wanted(["path"]).not_in(str(path))
+    return table, columns
+
+
 def _samples(
-    path: Path, table: Table, labels_of: Callable[[Row], tuple[str, ...]], locate: Callable[[str], Path]
+    table: Table, columns: Mapping[str, str], labels_of: Callable[[Row], tuple[str, ...]], locate: Callable[[str], Path]
 ) -> Iterator[Sample]:
-    path_column = table.column(PATH_COLUMNS) or ""
-    split_column = table.column(SPLIT_COLUMNS) or _column_of_splits(table)
+    path_column = columns["path"]
+    split_column = columns.get("split") or _column_of_splits(table)
     for row in table.rows:
-        if not row.cells[path_column]:
-            raise MaizescanError(f"{path}, line {row.line}: the '{table.columns[path_column]}' cell is empty.")
+        if not _value(row, path_column):
+            raise MaizescanError(f"{table.name}, line {row.line}: the '{table.columns[path_column]}' cell is empty.")
         word = _value(row, split_column)
         split = split_named(word) if word else ""
         if split is None:
-            raise MaizescanError(f"{path}, line {row.line}: the split is '{word}', not train, val or test.")
-        group, source, setting = (_value(row, column).lower() for column in DETAIL_COLUMNS)
+            raise MaizescanError(f"{table.name}, line {row.line}: the split is '{word}', not train, val or test.")
+        group, source, setting = (_value(row, columns.get(ours, "")).lower() for ours in DETAIL_COLUMNS)
         yield Sample(locate(row.cells[path_column]), labels_of(row), split, group, source, setting)
 
 
-def _labels(column: str, row: Row) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, _value(row, column).split("|"))))
+def _labels(table: Table, column: str, row: Row) -> tuple[str, ...]:
+    cell = _value(row, column)
+    names = exports.listed_labels(cell, f"{table.name}, line {row.line}")
+    return tuple(filter(None, map(str.strip, cell.split("|") if names is None else names)))
 
 
 def _value(row: Row, column: str) -> str:
     cell = row.cells.get(column, "")
-    return "" if cell.lower() in MISSING else cell
+    return "" if is_missing(cell) else cell
 
 
 def _tick(row: Row, column: str) -> bool | None:
@@ -115,77 +140,49 @@ def _column_of_splits(table: Table) -> str:
     return next((column for column in words if words[column] and all(map(split_named, words[column]))), "")
 
 
-def _label_reader(path: Path, table: Table, classes: Sequence[str]) -> Callable[[Row], tuple[str, ...]]:
-    column = table.column(LABEL_COLUMNS)
+def _label_reader(table: Table, columns: Mapping[str, str], classes: Sequence[str]) -> Callable[[Row], tuple[str, ...]]:
+    column = columns.get("label") or exports.label_studio_column(table, taken=columns.values())
+    taken = {key for ours in ("path", "split", *DETAIL_COLUMNS) for key in COLUMNS.candidates(table, ours)}
+    others = [key for key in table.columns if key not in taken]
     if column in ("disease", "condition"):
         # Beside `healthy`, both of 1 and 0, it is one label's column and not the column of labels.
-        ticked = _tick_columns(table)
+        ticked = _tick_columns(table, others, classes=())
         if column in ticked and len(ticked) > 1:
             column = None
-    if column:
-        return partial(_labels, column)
-    return _tick_reader(path, table, classes)
+    return partial(_labels, table, column) if column else _tick_reader(table, others, classes)
 
 
-def _other_columns(table: Table) -> list[str]:
-    return [key for key in table.columns if key not in (*PATH_COLUMNS, *SPLIT_COLUMNS, *DETAIL_COLUMNS, "unlabeled")]
-
-
-def _tick_columns(table: Table) -> list[str]:
+def _tick_columns(table: Table, keys: Sequence[str], classes: Sequence[str]) -> list[str]:
     """A few stray cells are typing errors. Many mean a column of notes or ids."""
-    ticks = {key: [_tick(row, key) for row in table.rows] for key in _other_columns(table)}
-    return [key for key, cells in ticks.items() if any(cells) and cells.count(None) < len(cells) / 2]
+    ticks = {key: [_tick(row, key) for row in table.rows] for key in keys}
+    ticked = [key for key, cells in ticks.items() if any(cells) and cells.count(None) < len(cells) / 2]
+    if named := [key for key in ticked if key in map(name_key, classes)]:
+        return named
+
+    def goes_with_healthy(key: str) -> bool:
+        beside = [tick is True for tick, healthy in zip(ticks[key], ticks.get("healthy", []), strict=False) if healthy]
+        return key != "healthy" and sum(beside) > len(beside) / 2
+
+    return [key for key in ticked if not _NO_LABEL.fullmatch(key.partition(" ")[0]) and not goes_with_healthy(key)]
 
 
-def _tick_reader(path: Path, table: Table, classes: Sequence[str]) -> Callable[[Row], tuple[str, ...]]:
-    ticked = _tick_columns(table)
+def _tick_reader(table: Table, others: Sequence[str], classes: Sequence[str]) -> Callable[[Row], tuple[str, ...]]:
+    ticked = _tick_columns(table, others, classes)
     if not ticked and table.rows:
         raise MaizescanError(
-            f"{path} has no 'label' column, and no columns of 1 and 0 named after the labels. "
+            f"{table.name} has no 'label' column, and no columns of 1 and 0 named after the labels. "
             f"Its columns are {some_of(table.columns.values())}."
         )
-    ticked = [key for key in ticked if not classes or key in map(name_key, classes)]
+    table.refuse_repeated([key.partition(" ")[0] for key in ticked])
     for key in ticked:
         if row := next((row for row in table.rows if _tick(row, key) is None), None):
             raise MaizescanError(
-                f"{path}, line {row.line}: '{row.cells[key]}' in the column '{table.columns[key]}' is neither 1 nor 0."
+                f"{table.name}, line {row.line}: '{row.cells[key]}' in the column '{table.columns[key]}' "
+                "is neither 1 nor 0."
             )
-    unused = [table.columns[key] for key in _other_columns(table) if key not in ticked]
+    unused = [table.columns[key] for key in others if key not in (*ticked, "unlabeled")]
     say(
-        f"{path}: the label columns are {some_of((table.columns[key] for key in ticked), limit=20)}"
+        f"{table.name}: the label columns are {some_of((table.columns[key] for key in ticked), limit=20)}"
         + (f", and not {some_of(unused)}." if unused else ".")
     )
     return lambda row: tuple(sorted(table.columns[key] for key in ticked if _tick(row, key)))
-
-
-def photo_locator(folder: Path) -> Callable[[str], Path]:
-    """Find the photo that a cell names, although the manifest was written on another computer."""
-
-    def plain(parts: Sequence[str]) -> tuple[str, ...]:
-        return tuple(unicodedata.normalize("NFC", part).casefold() for part in parts)
-
-    @cache
-    def by_ending() -> dict[tuple[str, ...], list[Path]]:
-        endings: dict[tuple[str, ...], list[Path]] = {}
-        for photo in map(Path, find_photos(folder)):
-            for name in {photo, photo.with_suffix("")}:
-                parts = plain(name.relative_to(folder).parts)
-                for ending in {parts, parts[-1:]}:
-                    endings.setdefault(ending, []).append(photo)
-        return endings
-
-    def locate(cell: str) -> Path:
-        as_written = folder / cell.replace("\\", "/")
-        if os.path.exists(as_written):  # noqa: PTH110 - Path.exists raises on an overlong name
-            return as_written
-        written = PureWindowsPath(cell)
-        parts = plain(written.parts)
-        # Drop the other computer's folders, but never the last one: `rust/1.jpg` is not `healthy/1.jpg`.
-        starts = range(1, len(parts)) if written.anchor else [0]
-        for start in starts:
-            found = by_ending().get(parts[start:], [])
-            if len(found) == 1 and (len(parts[start:]) > 1 or start == 0 or found[0].parent == folder):
-                return found[0]
-        return as_written
-
-    return locate

@@ -1,6 +1,8 @@
 """When and where a photo was taken, from its EXIF."""
 
+import math
 import os
+import re
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -8,11 +10,11 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image
 
 from maizescan.photos.decode import opened_photo
+from maizescan.tables.dates import YEARS
 
 Position = tuple[float, float]  # latitude and longitude, in degrees
 
-# Best first: editors change the last one.
-_TIME_TAGS = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized, ExifTags.Base.DateTime)
+_TIME_TAGS = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized)
 
 
 class Taken(NamedTuple):
@@ -37,6 +39,15 @@ def read_camera(path: str | os.PathLike[str]) -> str:
     return ""
 
 
+def read_shot(path: str | os.PathLike[str]) -> str:
+    """What a copy keeps: the moment of the exposure, and the size if that is only to the second. Or else empty."""
+    with suppress(Exception), opened_photo(path) as image:
+        tags = Image.Image.getexif(image).get_ifd(ExifTags.IFD.Exif)
+        fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).strip("\0 ")
+        return f"{tags[ExifTags.Base.DateTimeOriginal]} {fraction or sorted(image.size)}"
+    return ""
+
+
 def real_position(latitude: float, longitude: float) -> Position | None:
     """A receiver with no fix writes zeros, or 0/0, which reads as NaN."""
     on_earth = abs(latitude) <= 90 and abs(longitude) <= 180
@@ -45,9 +56,16 @@ def real_position(latitude: float, longitude: float) -> Position | None:
 
 def _day(exif: Image.Exif) -> date | None:
     tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-    for tag in _TIME_TAGS:
-        with suppress(KeyError, TypeError, ValueError):
-            return datetime.strptime(tags[tag][:10].replace("-", ":"), "%Y:%m:%d").date()
+    times = [tags.get(tag) for tag in _TIME_TAGS]
+    with suppress(KeyError, TypeError, ValueError):
+        times.append(exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSDateStamp])
+    if ExifTags.Base.Software not in tags:  # An editor sets this one to the day of the edit.
+        times.append(tags.get(ExifTags.Base.DateTime))
+    for time in filter(None, times):
+        with suppress(TypeError, ValueError):
+            day = datetime.strptime(re.sub("[-/.]", ":", time[:10]), "%Y:%m:%d").date()
+            if day.year in YEARS:  # A clock that was reset starts in 1970 or 1980.
+                return day
     return None
 
 
@@ -55,12 +73,13 @@ def _position(exif: Image.Exif) -> Position | None:
     with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):
         gps = exif.get_ifd(ExifTags.IFD.GPSInfo)
         return real_position(
-            _degrees(gps[ExifTags.GPS.GPSLatitude]) * {"N": 1, "S": -1}[gps[ExifTags.GPS.GPSLatitudeRef][:1]],
-            _degrees(gps[ExifTags.GPS.GPSLongitude]) * {"E": 1, "W": -1}[gps[ExifTags.GPS.GPSLongitudeRef][:1]],
+            _degrees(gps[ExifTags.GPS.GPSLatitude]) * {"N": 1, "S": -1}[gps[ExifTags.GPS.GPSLatitudeRef][:1].upper()],
+            _degrees(gps[ExifTags.GPS.GPSLongitude]) * {"E": 1, "W": -1}[gps[ExifTags.GPS.GPSLongitudeRef][:1].upper()],
         )
     return None
 
 
 def _degrees(angle: Any) -> float:
-    degrees, minutes, seconds = map(float, angle)
-    return degrees + minutes / 60 + seconds / 3600
+    """A receiver that writes decimal degrees or minutes leaves the rest out, or writes 0/0, which reads as NaN."""
+    degrees, *rest = map(float, angle if isinstance(angle, tuple) else [angle])
+    return degrees + sum(part / parts for part, parts in zip(rest, (60, 3600), strict=False) if not math.isnan(part))

@@ -1,6 +1,7 @@
 """List the photos in a folder, in the order a person would."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -30,14 +31,14 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
     visited.add(real)
     try:
         with os.scandir(folder) as entries:
-            is_folder = {entry.name: _is_folder(entry) for entry in entries if not _is_hidden(entry)}
+            is_folder = {entry.name: _is_folder(entry) for entry in entries if not is_hidden(entry.name)}
     except OSError:
         yield folder
         return
 
     @cache
     def developed() -> set[str]:
-        return {stem for stem, suffix in map(_split, is_folder) if suffix in PHOTO_SUFFIXES}
+        return {_shot(stem) for stem, suffix in map(_split, is_folder) if suffix in PHOTO_SUFFIXES}
 
     for name in sorted(is_folder, key=lambda name: (_natural(name if is_folder[name] else _split(name)[0]), name)):
         path = os.path.join(folder, name)  # noqa: PTH118 - the record keeps the path as it was typed
@@ -47,7 +48,7 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         elif name.endswith(OWN_ENDINGS):
             continue
         elif suffix in RAW_SUFFIXES:
-            if stem not in developed():  # The only copy of this shot must get a record, if only an error.
+            if _shot(stem) not in developed():  # The only copy of this shot must get a record, if only an error.
                 yield path
         elif suffix in PHOTO_SUFFIXES or (suffix not in SIDECAR_SUFFIXES and holds_photo(Path(path))):
             yield path
@@ -58,6 +59,13 @@ def _split(name: str) -> tuple[str, str]:
     return stem, suffix.lower()
 
 
+def _shot(stem: str) -> str:
+    """The same for a raw file and its JPEG, to whose names a Pixel adds `.MP`, `.NIGHT` or `.RAW-01.COVER`."""
+    pixel = re.match(r"PXL_\d{8}_\d+", stem)
+    raw_stem, suffix = _split(stem)  # Some converters write IMG_1.CR2.jpg.
+    return (pixel[0] if pixel else raw_stem if suffix in RAW_SUFFIXES else stem).casefold()
+
+
 def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()
@@ -65,5 +73,5 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _is_hidden(entry: os.DirEntry[str]) -> bool:
-    return entry.name.startswith(".") or entry.name.lower() in SYSTEM_FOLDERS
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in SYSTEM_FOLDERS

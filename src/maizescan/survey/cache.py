@@ -10,7 +10,7 @@ from maizescan import __version__
 from maizescan.datasets.sample import fingerprint
 from maizescan.datasets.store import content_id
 from maizescan.diagnosis import Condition, Diagnosis, Model
-from maizescan.photos.exif import Taken, read_taken
+from maizescan.photos.exif import Taken, read_shot, read_taken
 from maizescan.progress import track
 from maizescan.tables.journal import json_lines, open_after
 
@@ -23,6 +23,7 @@ class Examined(NamedTuple):
     size: int | None  # bytes; None if there is no file
     is_new: bool
     content_id: str = ""  # none if the photo cannot be read
+    shot: str = ""
 
 
 def examine(
@@ -40,12 +41,12 @@ def examine(
         if not kept_bytes:
             print(json.dumps(header), file=stream)
         for diagnosis, key in zip(track(diagnoses, "Diagnosing", len(pending)), pending, strict=True):
-            taken = read_taken(photos[key])
+            taken, shot = read_taken(photos[key]), read_shot(photos[key])
             photo_id = "" if diagnosis.status == "error" else _content_id(photos[key])
-            examined[key] = Examined(diagnosis, taken, stamps[key][0], True, photo_id)
+            examined[key] = Examined(diagnosis, taken, stamps[key][0], True, photo_id, shot)
             if photo_id:  # An error's cause may pass, with the file unchanged.
                 day = taken.day and taken.day.isoformat()
-                entry = [key, stamps[key], diagnosis.to_dict() | {"path": None}, day, taken.position, photo_id]
+                entry = [key, stamps[key], diagnosis.to_dict() | {"path": None}, day, taken.position, photo_id, shot]
                 print(json.dumps(entry), file=stream, flush=True)
     return examined
 
@@ -58,11 +59,11 @@ def _read(cache: Path, header: object, stamps: dict[str, tuple[int | None, str]]
         entries = json_lines(file)
         if next(entries, None) != header:
             return {}, 0
-        for key, (size, times), record, day, position, photo_id in entries:
+        for key, (size, times), record, day, position, photo_id, shot in entries:
             if stamps.get(key) == (size, times):
                 record["conditions"] = [Condition(**condition) for condition in record["conditions"]]
                 taken = Taken(day and date.fromisoformat(day), position and tuple(position))
-                examined[key] = Examined(Diagnosis(**record), taken, size, False, photo_id)
+                examined[key] = Examined(Diagnosis(**record), taken, size, False, photo_id, shot)
             kept_bytes = file.tell()
     return examined, kept_bytes
 

@@ -4,15 +4,19 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 
 from maizescan.datasets.vocabulary import Labels
 from maizescan.diagnosis import Diagnosis
+from maizescan.errors import some_of
 from maizescan.photos.exif import Taken
 from maizescan.survey.cache import Examined
 from maizescan.survey.inputs.names import in_rounds
 from maizescan.survey.inputs.observation import Observation, real_folder
+from maizescan.survey.inputs.seasons import stray_dates
+from maizescan.tables.dates import date_in_name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +32,7 @@ class SurveyPhoto:
     shows_correction: bool = False  # not so if it is `unsure`, or is the plant's and may be on another leaf
     severity_by_hand: float | None = None
     is_new: bool = False  # to the cache
+    shot: str = ""  # what its EXIF has in common with its copies
 
     @property
     def is_unreadable(self) -> bool:
@@ -40,12 +45,13 @@ def diagnosed(
     output_folder: Path,
     diagnose: Callable[[dict[str, Path]], dict[str, Examined]],
     visit_days: int,
+    notices: list[str],
 ) -> list[SurveyPhoto]:
     """The photos as the model sees them, with dates and places filled in from EXIF."""
     links = _links(output_folder, observations)
     examined = diagnose({link: each.path for link, each in zip(links, observations, strict=True) if each.path})
     results = [examined[link] if each.path else _no_photo(each) for link, each in zip(links, observations, strict=True)]
-    completed = in_rounds(list(map(_with_exif, observations, results)), visit_days)
+    completed = in_rounds(_with_exif(observations, results, notices), visit_days)
     return [
         SurveyPhoto(
             observation=each,
@@ -56,6 +62,7 @@ def diagnosed(
             size=result.size,
             input_correction=correction,
             is_new=result.is_new,
+            shot=result.shot,
         )
         for each, link, result, correction in zip(completed, links, results, input_corrections, strict=True)
     ]
@@ -81,13 +88,26 @@ def _id_without_content(observation: Observation, link: str, size: int | None) -
     return "n" + hashlib.sha256(f"{place} {size}".encode(errors="backslashreplace")).hexdigest()[:12]
 
 
-def _with_exif(observation: Observation, examined: Examined) -> Observation:
+def _with_exif(
+    observations: Sequence[Observation], results: Sequence[Examined], notices: list[str]
+) -> list[Observation]:
     """What the photo's own row or folder says comes first."""
-    day = observation.date or examined.taken.day
-    position = observation.position or examined.taken.position or observation.plot_position
-    if (day, position) == (observation.date, observation.position):
-        return observation
-    return replace(observation, date=day, position=position)
+    pairs = list(zip(observations, (result.taken for result in results), strict=True))
+    days = (each.date or taken.day or _last_resort(each) for each, taken in pairs)
+    strays = stray_dates(filter(None, days), by_camera=True)
+    if reset := [f"{each.name} ({taken.day})" for each, taken in pairs if not each.date and taken.day in strays]:
+        notices.append(f"The camera's date is far from the others, and was not used, for: {some_of(reset)}.")
+
+    def completed(each: Observation, taken: Taken) -> Observation:
+        day = each.date or (None if taken.day in strays else taken.day) or _last_resort(each)
+        position = each.position or taken.position or each.plot_position
+        return each if (day, position) == (each.date, each.position) else replace(each, date=day, position=position)
+
+    return [completed(*pair) for pair in pairs]
+
+
+def _last_resort(observation: Observation) -> date | None:
+    return (observation.path and date_in_name(observation.path.name)) or observation.fallback_date
 
 
 def _no_photo(observation: Observation) -> Examined:

@@ -15,9 +15,12 @@ from maizescan.diagnosis.notes import Notes
 from maizescan.errors import MaizescanError
 from maizescan.survey import output
 from maizescan.survey.cache import examine
+from maizescan.survey.copies import without_copies
 from maizescan.survey.corrections import Corrections, with_finding
 from maizescan.survey.formatting import counted
-from maizescan.survey.inputs import app_exports
+from maizescan.survey.inputs.archives import Unpacking
+from maizescan.survey.inputs.columns import ChosenColumns, ColumnChoices
+from maizescan.survey.inputs.sheets import SheetReader
 from maizescan.survey.inputs.sources import Sources
 from maizescan.survey.notices import gaps
 from maizescan.survey.output import OutputFolder
@@ -44,6 +47,7 @@ def run_survey(
     model: Model | None = None,
     pattern: str | None = None,
     field_book: PathLike | None = None,
+    columns: ChosenColumns | None = None,
     date_order: DateOrder | str | None = None,
     visit_days: int = 1,
     thresholds: float | Mapping[str, float] | None = None,
@@ -57,6 +61,7 @@ def run_survey(
     """Survey folders, sheets or the app's exports, and write the report and tables in `output_folder`.
 
     The options are those of `maizescan survey`. `thresholds` is one percent for every condition, or one for each.
+    `columns` maps our name for a column to the input's.
     A wrong call raises `MaizescanError` and leaves the last report as it was.
     """
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
@@ -71,19 +76,20 @@ def run_survey(
     known = [*model.labels, *asked, *corrections.added_conditions()]
     _thresholds_by_label(thresholds, list(filter(model.info.is_sick, known)))  # A mistake is told before the long wait.
     advice = Notes(model.labels, notes)
-    sources = Sources(folder.path / output.APP_PHOTOS, pattern, DateOrder(date_order) if date_order else None, notices)
+    reader = SheetReader(ColumnChoices.of(columns or {}), DateOrder(date_order) if date_order else None, notices)
+    sources = Sources(reader, Unpacking(folder.path / output.APP_PHOTOS), pattern, notices)
     for path in paths:
         sources.add(path)
-    observations, records = sources.settled(book)
+    observations = sources.settled(book)
     vocabulary = corrections.vocabulary()
     given = [
         correction_in(each.correction, vocabulary, each.origin) if each.correction else () for each in observations
     ]
 
     with folder.locked():
-        app_exports.unpack(records, notices)
+        sources.unpacking.run(notices)
         diagnose = partial(examine, folder.cache_file, model=model, severity=severity, threads=threads)
-        photos = diagnosed(observations, given, folder.path, diagnose, visit_days)
+        photos = diagnosed(observations, given, folder.path, diagnose, visit_days, notices)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
         photos = corrections.settle(photos, folder.path)
         left_out = [photo for photo in photos if photo.correction == (LEAVE_OUT,)]
@@ -99,6 +105,7 @@ def run_survey(
         photos = [with_finding(photo, info, unmeasured) for photo in photos if photo.correction != (LEAVE_OUT,)]
         _refuse_nothing_to_count(photos)
 
+        photos = without_copies(photos, notices)
         plants = group_plants(photos, info)
         error = ModelError(info, others)
         incidence = field_incidence(plants, conditions, error, limits)

@@ -13,7 +13,7 @@ from maizescan.datasets.store import content_id
 from maizescan.datasets.store.sheet import mixed_rows, path_check
 from maizescan.datasets.vocabulary import Labels, UnknownLabelError, Vocabulary
 from maizescan.errors import MaizescanError, some_of
-from maizescan.survey.inputs.sheets import details_of
+from maizescan.survey.inputs.details import details_of
 from maizescan.survey.output import PHOTOS, SPARE_CORRECTIONS
 from maizescan.survey.photos import SurveyPhoto
 from maizescan.tables.read import Row, read_table

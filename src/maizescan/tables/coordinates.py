@@ -16,7 +16,14 @@ _ANGLE = re.compile(
     rf"(?P<before>[-+NSEW]?) ?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:E[-+]?\d+)?)"
     rf"(?:° ?(?:(?P<minutes>{_NUMBER})' ?(?:(?P<seconds>{_NUMBER})(?:\"|''))?)?)? ?(?P<after>[NSEW]?)"
 )
+# ODK's `-0.31 36.08 1900 4.5`, with height and accuracy; Field Book's `36.08;-0.31`; a map's `-0.31, 36.08`.
+_PAIR = re.compile(r"(-?\d+\.\d+(?:E-\d+)?)[ ;,]+(-?\d+\.\d+(?:E-\d+)?)(?:[ ;,].*)?", re.IGNORECASE)
 _PLAIN_SIGNS = str.maketrans("\u2212\u2013\u2019\u2032\u201d\u2033\u00ba,", "--''\"\"°.")
+
+
+def pair_in(text: str) -> tuple[str, str] | None:
+    """The two angles of a position that is written in one cell, in their order there."""
+    return (match[1], match[2]) if (match := _PAIR.fullmatch(text)) else None
 
 
 def read_degrees(text: str, axis: Axis, place: str) -> float:

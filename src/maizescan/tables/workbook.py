@@ -1,14 +1,19 @@
 """The cells of an Excel or OpenDocument workbook, as the text that a CSV file would hold."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
+from typing import IO
 
 from maizescan.errors import MaizescanError, first_line
+from maizescan.tables.dates import SERIAL_ZERO
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 MAX_CELLS = 10_000_000  # in the rectangle from A1 to the last cell in use
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>\s*<[^/]')
 
 
 def worksheets(path: Path, max_bytes: int) -> Iterator[tuple[str, list[list[str]]]]:
@@ -21,6 +26,10 @@ def worksheets(path: Path, max_bytes: int) -> Iterator[tuple[str, list[list[str]
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > max_bytes:
                     raise MaizescanError(f"{path} unpacks to more than the limit of {max_bytes // 10**6} MB.")
+                for name in archive.namelist():
+                    if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                        with archive.open(name) as member:
+                            _refuse_far_cells(path, member)
         with path.open("rb") as file, calamine.load_workbook(file) as workbook:
             for about in workbook.sheets_metadata:
                 if about.typ != calamine.SheetTypeEnum.WorkSheet or about.visible != calamine.SheetVisibleEnum.Visible:
@@ -34,6 +43,33 @@ def worksheets(path: Path, max_bytes: int) -> Iterator[tuple[str, list[list[str]
                 yield about.name, rows
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise MaizescanError(f"{path} cannot be read as a workbook: {first_line(error)}.") from None
+
+
+def serial_zero(path: Path) -> date:
+    """Workbooks from older Macs count days from 1904. The library allows for that only in cells shown as dates."""
+    if zipfile.is_zipfile(path):
+        book = zipfile.Path(path, "xl/workbook.xml")
+        if book.exists() and re.search(rb'\bdate1904="(?:1|true)"', book.read_bytes()):
+            return date(1904, 1, 1)
+    return SERIAL_ZERO
+
+
+def _refuse_far_cells(path: Path, worksheet: IO[bytes]) -> None:
+    """Before the library reads it, since that takes memory for every empty cell on the way to a stray one."""
+    height = width = 0
+    tail = b""
+    while chunk := worksheet.read(2**20):
+        for letters, digits in _FILLED_CELL.findall(tail + chunk):
+            row, column = int(digits), 0
+            for letter in letters:
+                column = column * 26 + letter - ord("A") + 1
+            height, width = max(height, row), max(width, column)
+            if height * width > MAX_CELLS:
+                raise MaizescanError(
+                    f"{path}: with cell {letters.decode()}{row}, a worksheet spans more than the limit of "
+                    f"{MAX_CELLS:,} cells. If that cell is a stray one, delete it."
+                )
+        tail = chunk[-200:]
 
 
 def _as_text(cell: object) -> str:

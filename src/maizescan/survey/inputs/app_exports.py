@@ -1,89 +1,72 @@
 """The phone app's exports: zips of `sheet.csv` and photos, which may overlap."""
 
 import re
-import shutil
 import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from maizescan.errors import MaizescanError, first_line
-from maizescan.files import replacing
+from maizescan.errors import MaizescanError
 from maizescan.survey.formatting import counted
+from maizescan.survey.inputs import archives
+from maizescan.survey.inputs.archives import Packed, path_of
+from maizescan.survey.inputs.columns import SHEET
+from maizescan.survey.inputs.details import Reading
 from maizescan.survey.inputs.observation import Observation
-from maizescan.survey.inputs.sheets import DETAIL_COLUMNS, read_rows
+from maizescan.survey.inputs.sheets import NO_PHOTO
+from maizescan.tables.columns import Columns
 from maizescan.tables.dates import DateOrder
-from maizescan.tables.read import Row, Table, Wanted, parse_csv
+from maizescan.tables.read import Row, Table
 
 FORMAT_VERSION = 1
 SHEET_NAME = "sheet.csv"
-MAX_MEMBER_BYTES = 100_000_000
-MAX_EXPANSION = 10  # Photos hardly compress, so a zip that unpacks to far more than its size is not an export.
 
 _RECORD_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # It becomes a file name.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # RuntimeError: a password or an odd method.
 
 
 @dataclass(frozen=True, slots=True)
 class AppRecord:
     observation: Observation
     updated: datetime
-    archive: Path | None = None
-    member: zipfile.ZipInfo | None = None  # the photo, if the archive holds it
+    is_zipped: bool = False
+    packed: Packed | None = None  # the photo, if the zip holds it
 
 
 def is_export(table: Table) -> bool:
-    return table.columns.keys() >= {"format_version", "record_id", "updated"}
+    return table.columns.keys() >= {"format_version", "record_id", "updated", "photo"}
 
 
-def may_be_export(path: Path) -> bool:
-    """A damaged zip may be one, and must get its message."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return bool(_sheets_in(archive))
-    except _DAMAGE:
-        return True
+def records_of(table: Table, locate: Callable[[str], Path], date_order: DateOrder | None) -> list[AppRecord]:
+    if not table.rows:
+        raise MaizescanError(f"{table.name} has no rows below its header.")
+    records = []
+    for row, details in zip(table.rows, Reading(table, Columns(SHEET)).details(date_order, []), strict=True):
+        name = row.cells["photo"]
+        details |= {"path": locate(name)} if name else {"path": None, "problem": NO_PHOTO}
+        observation = Observation(name=name, source=table.name, line=row.line, **details)
+        records.append(_record(observation.origin, row, observation))
+    return records
 
 
-def records_of(source: str, table: Table, observations: Sequence[Observation]) -> list[AppRecord]:
-    """`observations` are the rows of `table`."""
-    return [
-        _record(f"{source}, line {row.line}", row, each) for row, each in zip(table.rows, observations, strict=True)
-    ]
-
-
-def read_zip(path: Path, photo_folder: Path, date_order: DateOrder | None) -> list[AppRecord]:
-    """Its photos will be in `photo_folder` after `unpack`, under names of our own choice."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            sheets = _sheets_in(archive)
-            if len(sheets) != 1:
-                raise MaizescanError(
-                    f"{path} is not an export of the app: it has {len(sheets) or 'no'} {SHEET_NAME}. "
-                    "Unzip it, and give the folder."
-                )
-            _refuse_large(path, sheets)
-            table = parse_csv(str(path), archive.read(sheets[0]), Wanted(["photo"], DETAIL_COLUMNS))
-            members = {_path_of(member): member for member in archive.infolist()}
-    except _DAMAGE as error:
-        raise MaizescanError(f"{path} cannot be read as a zip ({first_line(error)}). Copy it again.") from None
-    if not is_export(table):
-        raise MaizescanError(f"{path} is not an export of the app. Unzip it, and give its {SHEET_NAME}.")
-
-    top = _path_of(sheets[0]).parent  # Zipping an unzipped export again adds a folder.
+def zipped_records(
+    path: Path, sheet: zipfile.ZipInfo, table: Table, photo_folder: Path, date_order: DateOrder | None
+) -> list[AppRecord]:
+    """`table` is that of `sheet`. The photos are to be unpacked in `photo_folder`, each named by its record."""
+    with archives.opened(path) as archive:
+        members = {path_of(member): Packed(path, member) for member in archive.infolist()}
+    top = path_of(sheet).parent  # Zipping an unzipped export again adds a folder.
     records = [
         replace(
             record,
             observation=replace(record.observation, path=photo_folder / f"{record.observation.record_id}.jpg"),
-            archive=path,
-            member=members.get(top / record.observation.name.replace("\\", "/")),
+            is_zipped=True,
+            packed=members.get(top / record.observation.name.replace("\\", "/")),
         )
-        for record in records_of(str(path), table, read_rows(str(path), table, Path, date_order))
+        for record in records_of(table, Path, date_order)
     ]
-    _refuse_large(path, [record.member for record in records if record.member])
+    archives.refuse_large(path, [record.packed.member for record in records if record.packed])
     return records
 
 
@@ -102,26 +85,6 @@ def newest(records: Sequence[AppRecord], notices: list[str]) -> list[AppRecord]:
         return replace(holder, observation=replace(same[0].observation, path=holder.observation.path))
 
     return _as_whole_plants([merged(same) for same in versions.values()])
-
-
-def unpack(records: Iterable[AppRecord], notices: list[str]) -> None:
-    """A photo that is already there is left alone, so that it is not diagnosed again."""
-    wanted = defaultdict(list)
-    for record in records:
-        target = record.observation.path
-        if record.archive and record.member and target and not _is_unpacked(record.member, target):
-            wanted[record.archive].append((record.member, target))
-    for path, photos in wanted.items():
-        damaged = 0
-        with zipfile.ZipFile(path) as archive:
-            for member, target in photos:
-                try:
-                    with archive.open(member) as packed, replacing(target) as draft, draft.open("wb") as file:
-                        shutil.copyfileobj(packed, file)
-                except _DAMAGE:
-                    damaged += 1
-        if damaged:
-            notices.append(f"{path.name} is damaged: {counted(damaged, 'photo')} could not be unpacked.")
 
 
 def _record(place: str, row: Row, observation: Observation) -> AppRecord:
@@ -160,24 +123,4 @@ def _as_whole_plants(records: list[AppRecord]) -> list[AppRecord]:
 
 def _has_photo(record: AppRecord) -> bool:
     path = record.observation.path
-    return record.member is not None if record.archive else path is not None and path.is_file()
-
-
-def _is_unpacked(member: zipfile.ZipInfo, target: Path) -> bool:
-    return target.is_file() and target.stat().st_size == member.file_size
-
-
-def _path_of(member: zipfile.ZipInfo) -> PurePosixPath:
-    return PurePosixPath(member.filename.replace("\\", "/"))
-
-
-def _sheets_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    return [member for member in archive.infolist() if _path_of(member).name == SHEET_NAME]
-
-
-def _refuse_large(path: Path, members: Collection[zipfile.ZipInfo]) -> None:
-    """By the sizes that the zip declares: reading stops there, whatever follows."""
-    if large := next((member for member in members if member.file_size > MAX_MEMBER_BYTES), None):
-        raise MaizescanError(f"{path}: {large.filename} is larger than the limit of {MAX_MEMBER_BYTES // 10**6} MB.")
-    if sum(member.file_size for member in members) > MAX_MEMBER_BYTES + MAX_EXPANSION * path.stat().st_size:
-        raise MaizescanError(f"{path} unpacks to more than the limit of {MAX_EXPANSION} times its size.")
+    return record.packed is not None if record.is_zipped else path is not None and path.is_file()

@@ -7,12 +7,14 @@ from typing import Any
 
 from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.formatting import counted
+from maizescan.survey.inputs.columns import SHEET
 from maizescan.survey.inputs.observation import NAMES, Observation
+from maizescan.tables.columns import column_key
 from maizescan.tables.dates import DateOrder, read_dates
-from maizescan.tables.read import name_key
 
 PLACEHOLDERS = ("date", *NAMES)
 
+_SPELLINGS = {column_key(name): ours for ours in PLACEHOLDERS for name in (ours, *SHEET[ours])}
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*"}
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*\*|\*)")
 
@@ -71,7 +73,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     pieces: list[str] = []
     for token in _TOKEN.split(pattern):
         if token.startswith("{") and token.endswith("}"):
-            column = name_key(token[1:-1])
+            column = _SPELLINGS.get(column_key(token[1:-1]), "")
             if column not in PLACEHOLDERS:
                 raise MaizescanError(f"A pattern has no {token}. It may use {some_of(PLACEHOLDERS, limit=20)}.")
             if (group := f"(?P<{column}>[^/]+?)") in pieces:

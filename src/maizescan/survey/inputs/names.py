@@ -16,10 +16,17 @@ from maizescan.tables.read import name_key
 
 # Each numbered thing, and what it is numbered within.
 _NUMBERED = {
-    "block": ("farm", "field"),
+    "replicate": ("farm", "field"),
+    "block": ("farm", "field", "replicate"),
     "plot": ("farm", "field", "block"),
     "stop": ("farm", "field", "block", "plot", "date", "visit", "source"),
     "plant": ("farm", "field", "block", "plot", "variety", "date", "visit", "source", "stop"),
+}
+# What holds for a whole plot, and what tells that plot from others.
+_OF_A_PLOT = {
+    "replicate": ("farm", "field", "plot"),
+    "block": ("farm", "field", "replicate", "plot"),
+    "variety": ("farm", "field", "replicate", "block", "plot"),
 }
 
 
@@ -64,10 +71,24 @@ def refuse_lookalike_numbers(observations: Sequence[Observation], distinct_plots
                 )
 
 
+def refuse_namesake_plots(observations: Sequence[Observation]) -> None:
+    """Each of two trials' exports has a plot 101, and neither need name its field."""
+    first: dict[object, Observation] = {}
+    for each in observations:
+        if each.plot and each.plot_codes:
+            earlier = first.setdefault((each.field_id, each.block, each.plot), each)
+            if earlier.source != each.source and set(earlier.plot_codes).isdisjoint(each.plot_codes):
+                raise MaizescanError(
+                    f"Plot '{each.plot}' has the id '{each.plot_codes[0]}' in {each.origin}, and "
+                    f"'{earlier.plot_codes[0]}' in {earlier.origin}. If they are two trials, add a 'field' column, "
+                    "or survey each on its own."
+                )
+
+
 def with_plots_completed(observations: Sequence[Observation], notices: list[str]) -> list[Observation]:
     """People write a plot's block and variety on its first row alone."""
     completed = list(observations)
-    for column, within in {"block": ("farm", "field", "plot"), "variety": ("farm", "field", "block", "plot")}.items():
+    for column, within in _OF_A_PLOT.items():
         plot_of = attrgetter(*within)
         given = defaultdict(set)
         for each in completed:
@@ -84,6 +105,24 @@ def with_plots_completed(observations: Sequence[Observation], notices: list[str]
         if column == "variety" and (mixed := [plot[-1] for plot, names in given.items() if len(names) > 1]):
             notices.append(f"These plots have more than one variety, and count once for each: {some_of(mixed)}.")
     return completed
+
+
+def with_blocks_nested(observations: Sequence[Observation]) -> list[Observation]:
+    """Block 1 of two replicates is two blocks, so such blocks are named `1_1` and `2_1`. With none, each is a block."""
+    replicates = defaultdict(set)
+    for each in observations:
+        if each.replicate and each.block:
+            replicates[each.field_id, each.block].add(each.replicate)
+    renumbered = {field for (field, _), names in replicates.items() if len(names) > 1}
+
+    def nested(each: Observation) -> Observation:
+        if each.replicate and not each.block:
+            return replace(each, block=each.replicate)
+        if each.replicate and each.field_id in renumbered:
+            return replace(each, block=f"{each.replicate}_{each.block}")  # A spreadsheet would make a date of 1/1.
+        return each
+
+    return list(map(nested, observations))
 
 
 def _continues(above: Observation, each: Observation, within: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from maizescan.photos.exif import Position
 
 # The user's names for things, widest first. They are text, whatever they look like.
-NAMES = ("farm", "field", "block", "plot", "variety", "visit", "stop", "plant", "growth_stage", "leaf")
+NAMES = ("farm", "field", "replicate", "block", "plot", "variety", "visit", "stop", "plant", "growth_stage", "leaf")
 
 
 def real_folder(folder: Path) -> Path:
@@ -48,8 +48,11 @@ class Observation:
     problem: str = ""
     farm: str = ""
     field: str = ""
+    replicate: str = ""
     block: str = ""
     plot: str = ""
+    plot_codes: tuple[str, ...] = ()  # the plot's other ids, by which a field book may know it
+    carried: tuple[tuple[str, str], ...] = ()  # the input's other columns about the plot, and their cells
     variety: str = ""
     visit: str = ""
     stop: str = ""
@@ -57,6 +60,7 @@ class Observation:
     growth_stage: str = ""
     leaf: str = ""
     date: datetime.date | None = None
+    fallback_date: datetime.date | None = None  # for a photo with none in its EXIF, such as when a form was sent
     position: Position | None = None
     plot_position: Position | None = None  # from a field book, for photos that have none
     correction: str = ""

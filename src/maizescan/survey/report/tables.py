@@ -2,7 +2,8 @@
 
 import datetime
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from maizescan.survey.plants import Plant
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import MEASURES
 from maizescan.survey.statistics.incidence import Tally
+from maizescan.tables.read import name_key
 from maizescan.tables.write import write_csv
 
 Cells = dict[str, Any]
@@ -53,11 +55,13 @@ VARIETY_COLUMNS = [
 def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
     """Each file's name, and what writes it to a path in the output folder."""
     plant_rows = list(map(_plant_row, survey.plants))
+    carried = _carried(survey)
+    plot_columns = [*PLOT_COLUMNS, *dict.fromkeys(name for cells in carried.values() for name in cells)]
     tables: dict[str, tuple[Sequence[str], Iterable[Cells]]] = {
         output.PHOTOS: (PHOTO_COLUMNS, _photo_rows(survey)),
         output.PLANTS: (PLANT_COLUMNS, plant_rows),
         output.INCIDENCE: (INCIDENCE_COLUMNS, _incidence_rows(survey)),
-        output.PLOTS: (PLOT_COLUMNS, _plot_rows(survey)),
+        output.PLOTS: (plot_columns, _plot_rows(survey, carried)),
     }
     if survey.varieties:
         tables[output.VARIETIES] = (VARIETY_COLUMNS, _variety_rows(survey))
@@ -128,11 +132,26 @@ def _incidence_rows(survey: Survey) -> Iterator[Cells]:
         yield row.field._asdict() | _cells(row.tally, _TALLY) | _cells(row, own)
 
 
-def _plot_rows(survey: Survey) -> Iterator[Cells]:
+def _carried(survey: Survey) -> dict[PlotId, Cells]:
+    """Each plot's replicate, and the input's other columns about it. Where two inputs differ, both are listed."""
+    ours = {*PLOT_COLUMNS, "replicate"}
+    spellings: dict[str, str] = {}
+    values: defaultdict[PlotId, defaultdict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for each in (photo.observation for photo in survey.photos):
+        if each.replicate:
+            values[each.plot_id]["replicate"][each.replicate] = None
+        for name, cell in each.carried:
+            column = spellings.setdefault(name_key(name), f"input_{name}" if name_key(name) in ours else name)
+            values[each.plot_id][column][cell] = None
+    return {plot: {column: "|".join(cells) for column, cells in row.items()} for plot, row in values.items()}
+
+
+def _plot_rows(survey: Survey, carried: Mapping[PlotId, Cells]) -> Iterator[Cells]:
     """An area is on its plot's last row alone, so that a model fitted to the column counts each plot once."""
     for course in survey.plots:
+        about = course.plot._asdict() | carried.get(course.plot, {})
         rows = [
-            course.plot._asdict() | {"date": date, "condition": course.condition} | _cells(tally, _TALLY)
+            about | {"date": date, "condition": course.condition} | _cells(tally, _TALLY)
             for date, tally in course.tallies.items()
         ]
         rows[-1]["missed_dates_incidence"] = _dates_cell(course.missed_dates)
