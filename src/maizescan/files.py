@@ -1,5 +1,6 @@
 """Write files safely: one writer at a time, and a reader or a crash meets the old file or the whole new one."""
 
+import errno
 import json
 import os
 from collections.abc import Iterator
@@ -8,6 +9,32 @@ from itertools import chain, count
 from pathlib import Path
 
 from maizescan.errors import MaizescanError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class FileInUseError(MaizescanError, PermissionError):
+    """Windows lets nobody change a file that a spreadsheet has open."""
+
+
+@contextmanager
+def naming(path: Path | str, draft: Path | None = None) -> Iterator[None]:
+    """Wrap the writing of `path`, so that a fault names it. A full disk names no file, and a `draft` is unknown."""
+    try:
+        yield
+    except OSError as error:
+        named = {str(name) for name in (error.filename, error.filename2) if name}
+        if isinstance(error, PermissionError) and str(path) in named and Path(path).is_file():
+            raise _in_use(path) from None
+        if str(draft) in named or (error.errno in _NO_ROOM and not named):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
+
+
+def _in_use(path: Path | str) -> FileInUseError:
+    return FileInUseError(
+        f"Cannot change {path}: another program has it open, or it is read-only. Close it and try again."
+    )
 
 
 @contextmanager
@@ -29,12 +56,21 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{path.name}")
     try:
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
+        with naming(path, draft):
+            yield draft
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    with naming(path, draft):
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        try:
+            draft.replace(path)
+        except PermissionError:
+            raise _in_use(path) from None
 
 
 def sync_folder(folder: Path) -> None:

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from helpers import COMMAND, EXAMPLE, ROOT, assert_refused, leaf, maizescan, maizescan_process, save
 
-pytest.importorskip("ray.data", reason="needs the ray extra")
+pytest.importorskip("ray", reason="needs the ray extra")
 
 
 def free_port():

@@ -11,12 +11,15 @@ from pathlib import Path
 import click
 
 from maizescan.errors import MaizescanError
+from maizescan.files import naming
 from maizescan.progress import say
 
 SOME_UNREADABLE = 1
 WRONG_CALL = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+
+STANDARD_OUTPUT = "standard output"
 
 # The commands check paths themselves, so that each fault is one line in the same words.
 PATH = click.Path(path_type=Path, readable=False)
@@ -67,7 +70,8 @@ class CleanlyEndingGroup(click.Group):
             try:
                 super().invoke(ctx)
             finally:
-                sys.stdout.flush()
+                with naming(STANDARD_OUTPUT):
+                    sys.stdout.flush()
         except KeyboardInterrupt:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second one ends the wait for running decodes.
             raise SystemExit(INTERRUPTED) from None
@@ -76,8 +80,10 @@ class CleanlyEndingGroup(click.Group):
             raise SystemExit(WRONG_CALL) from None
         except OSError as error:
             closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
-            if isinstance(error, BrokenPipeError) or closed_on_windows:
+            pipe_closed = isinstance(error, BrokenPipeError) or closed_on_windows
+            if pipe_closed or error.filename == STANDARD_OUTPUT:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+            if pipe_closed:
                 raise SystemExit(PIPE_CLOSED) from None
             say(f"maizescan: {error.filename}: {error.strerror}." if error.filename else f"maizescan: {error}.")
             raise SystemExit(WRONG_CALL) from None

@@ -64,14 +64,18 @@ def _score_severity(
     data: Path, models: Sequence[Path], split: str | None, output: Path | None, threads: int | None
 ) -> dict[str, Any]:
     with needing("report"):
+        from maizescan.datasets.answers import refuse_model_answers
         from maizescan.datasets.masks import load_masked_samples
         from maizescan.diagnosis.model_file import SeverityModel
+        from maizescan.evaluation.output import SEVERITY_FILES, refuse_strangers_files
         from maizescan.evaluation.severity import evaluate_severity
         from maizescan.evaluation.severity_report import print_severity_summary, write_severity_report
 
     loaded = [SeverityModel(path) for path in models] if models else [SeverityModel()]
+    refuse_model_answers(data)
     samples = load_masked_samples(data)
     if output:
+        refuse_strangers_files(output, SEVERITY_FILES)
         output.mkdir(parents=True, exist_ok=True)
     evaluation = evaluate_severity(loaded, samples, split, threads)
     if output:
@@ -90,15 +94,19 @@ def _score_classifiers(
     threads: int | None,
 ) -> dict[str, Any]:
     with needing("report"):
+        from maizescan.datasets.answers import refuse_model_answers
         from maizescan.datasets.load import load_samples
         from maizescan.diagnosis import Model
         from maizescan.evaluation.evaluate import evaluate_models
+        from maizescan.evaluation.output import CLASSIFIER_FILES, refuse_strangers_files
         from maizescan.evaluation.report import write_report
         from maizescan.evaluation.summary import print_summary
 
     loaded = [Model(path) for path in models] if models else [Model()]
+    refuse_model_answers(data)
     samples = load_samples(data, classes)
     if output:
+        refuse_strangers_files(output, CLASSIFIER_FILES)
         output.mkdir(parents=True, exist_ok=True)
     evaluation = evaluate_models(loaded, samples, split, renames, threads)
     if output:

@@ -18,6 +18,7 @@ def explain(photo: Path, run: Path | None, model: Path | None, label: str | None
     from maizescan.datasets.labels import require_label
     from maizescan.diagnosis import Model
     from maizescan.diagnosis.heatmap import draw_heatmap
+    from maizescan.diagnosis.pictures import save_own_picture
     from maizescan.diagnosis.result import ranked
     from maizescan.files import unused_name
 
@@ -42,5 +43,5 @@ def explain(photo: Path, run: Path | None, model: Path | None, label: str | None
     output.mkdir(parents=True, exist_ok=True)
     for name, picture in pictures.items():
         path = unused_name(output / f"{photo.stem}-{name}.png")
-        picture.save(path)
+        save_own_picture(picture, path)
         print(printable(str(path)))

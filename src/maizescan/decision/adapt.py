@@ -11,6 +11,7 @@ import onnx
 from maizescan.datasets.labels import ANY_SICK, find_label, spelled_as
 from maizescan.datasets.load import load_samples, sort_out_unreadable
 from maizescan.datasets.sample import Sample, label_counts
+from maizescan.datasets.seen import sketch_marks
 from maizescan.datasets.split import with_groups
 from maizescan.datasets.vocabulary import refuse_ambiguous, refuse_misspelt
 from maizescan.decision import tail
@@ -70,7 +71,7 @@ def adapt(
         *file.info.provenance.get("adapted", []),
         {"from": file.info.full_name, "photos": label_counts(task.train)},
     ]
-    seen = {*file.seen_photos, *taught.photos.tolist()}
+    seen = {*file.seen_photos, *taught.photos.tolist(), *sketch_marks(sample.path for sample in task.train)}
     with replacing(output) as draft:
         draft.write_bytes(decision.model_file(encoder, name, file.info.provenance | {"adapted": history}, seen))
     added = task.labels.names[len(earlier.labels.names) :]

@@ -12,10 +12,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from PIL import Image, PngImagePlugin
+
 from maizescan.diagnosis.result import DATA_URL, Destination, Diagnosis
 from maizescan.errors import MaizescanError
+from maizescan.files import naming, replacing
 from maizescan.photos.decode import Photo, load_preview
-from maizescan.photos.formats import MASK_ENDING, OVERLAY_ENDING
+from maizescan.photos.formats import MASK_ENDING, OVERLAY_ENDING, SOFTWARE
 
 LONGEST_STEM = 200  # bytes; with a number and our ending, within the usual limit of 255
 UNNAMED = "photo"
@@ -76,6 +79,14 @@ class Pictures:
         return isinstance(photo, str | os.PathLike) and any(folder.wrote(photo) for folder in self._folders.values())
 
 
+def save_own_picture(picture: Image.Image, path: Path) -> None:
+    """As a PNG that no command will take for a photo."""
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Software", SOFTWARE)
+    with replacing(path) as draft:
+        picture.save(draft, "PNG", pnginfo=text, icc_profile=None)
+
+
 def thumbnail_url(path: str | Path, longest_side: int) -> str:
     preview = load_preview(path, longest_side)
     preview.info.clear()  # A report gets passed on; the photo's comments stay behind.
@@ -102,7 +113,7 @@ def _short(stem: str) -> str:
 def _write_new(path: Path, content: bytes) -> None:
     file = path.open("xb")
     try:
-        with file:
+        with naming(path), file:
             file.write(content)
     except BaseException:  # A full disk or Ctrl-C must not leave half a picture.
         path.unlink()

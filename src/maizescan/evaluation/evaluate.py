@@ -1,7 +1,6 @@
 """Choose the photos that make a fair test, score the models on them, and break the figures down."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maizescan.datasets.labels import relabelled, require_label
-from maizescan.datasets.sample import Sample, fingerprint, in_split, label_counts, split_named
+from maizescan.datasets.sample import Sample, in_split, label_counts, split_named
+from maizescan.datasets.seen import were_seen
 from maizescan.datasets.split import with_groups
 from maizescan.datasets.vocabulary import AmbiguousLabelError, refuse_ambiguous
 from maizescan.diagnosis import Model
@@ -18,7 +18,6 @@ from maizescan.errors import MaizescanError, some_of
 from maizescan.evaluation.intervals import paired_difference, share
 from maizescan.evaluation.metrics import costly_errors, measure
 from maizescan.evaluation.predictions import Predictions, answers_for, predict
-from maizescan.parallel import ordered_map
 from maizescan.progress import say
 
 FORMAT_VERSION = 1
@@ -117,7 +116,7 @@ def fair_photos(
     description = f"the {split} split" if split else "all photos"
 
     known = frozenset().union(*seen_by_each)
-    seen = [mark in known for mark in ordered_map(_fingerprint_or_none, chosen)]
+    seen = were_seen([sample.path for sample in chosen], known, (sample.path for sample in labelled))
     if not any(seen):
         return chosen, description
     if everything or split in ("train", "val"):
@@ -129,13 +128,6 @@ def fair_photos(
         raise MaizescanError("Every photo was used to train or tune the model. --split all scores them regardless.")
     unseen = [sample for sample, was_seen in zip(chosen, seen, strict=True) if not was_seen]
     return unseen, f"{description}, less {sum(seen)} that were used to train or tune"
-
-
-def _fingerprint_or_none(sample: Sample) -> str | None:
-    with suppress(OSError):  # Scoring names the cause.
-        if sample.path.is_file():
-            return fingerprint(sample.path)
-    return None
 
 
 def _refuse_unknown_classes(model: Model, samples: Sequence[Sample]) -> None:

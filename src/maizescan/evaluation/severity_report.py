@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from maizescan.evaluation.output import SEVERITY_FILES, write_files
 from maizescan.evaluation.severity import SeverityEvaluation
 from maizescan.files import write_json
+from maizescan.outputs import Writer
 from maizescan.progress import printable, say
 from maizescan.tables.show import print_table
 from maizescan.tables.write import write_csv
@@ -42,8 +44,11 @@ def _summary_rows(slices: dict[str, dict[str, Any]]) -> Iterator[list[object]]:
 
 def write_severity_report(evaluation: SeverityEvaluation, folder: Path) -> None:
     rows = list(_photo_rows(evaluation))
-    write_json(folder / "severity.json", evaluation.figures)
-    write_csv(folder / "severity.csv", list(rows[0]), rows)
+    writers: dict[str, Writer] = {
+        "severity.json": lambda path: write_json(path, evaluation.figures),
+        "severity.csv": lambda path: write_csv(path, list(rows[0]), rows),
+    }
+    write_files(folder, SEVERITY_FILES, writers)
     say(f"Wrote severity.json and severity.csv in {folder}.")
 
 

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from maizescan.errors import MaizescanError, first_line
+from maizescan.photos import unsupported
 from maizescan.photos.budget import PixelBudget
+from maizescan.photos.colour import in_srgb
 from maizescan.photos.formats import RAW_SUFFIXES, SIGNATURE_BYTES, format_of
 from maizescan.photos.sizes import Size, fitted, nearest
 
@@ -104,6 +106,7 @@ def decode(photo: Photo, size_for: Callable[[Size], Size]) -> Decoded:
         with _BUDGET.reserve(cost):
             decoded_size = image.size
             image.load()
+            unsupported.refuse_unscaled(image)
             if _ends_in_filler(image):
                 raise PhotoError("corrupt", "The file is truncated or damaged: the end of the picture is missing.")
             if image.size != decoded_size:  # The decoder turned it upright by itself.
@@ -153,7 +156,7 @@ def _open_file(path: Path) -> IO[bytes]:
     if not stat.S_ISREG(mode):  # Opening a pipe would wait for ever.
         raise PhotoError("unreadable", "It is a folder or a device, not a file.")
     if path.suffix.lower() in RAW_SUFFIXES:
-        raise PhotoError("unsupported", "It is a camera raw file. Export it as JPEG.")
+        raise PhotoError("unsupported", unsupported.RAW)
     return path.open("rb")
 
 
@@ -161,13 +164,14 @@ def _from_file(file: IO[bytes]) -> ImageFile.ImageFile:
     start = file.read(SIGNATURE_BYTES)
     if not start:
         raise PhotoError("empty", "The file is empty.")
+    unsupported.refuse_raw(start)
     kind = format_of(start)
     if kind is None:
         raise PhotoError("not_an_image", "It is not a JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP image.")
     if kind == "HEIF":
         _register_heif()
     try:
-        return Image.open(file, formats=[kind])
+        return unsupported.open_checked(file, kind)
     except UnidentifiedImageError:
         raise PhotoError("corrupt", f"The {kind} file is truncated or damaged in its header.") from None
 
@@ -193,11 +197,12 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     elif image.mode in ("I", "F"):
         raise PhotoError("unsupported", "Its pixels are 32-bit or signed numbers. Save it as 8- or 16-bit.")
-    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    mode = "RGBA" if image.has_transparency_data else {"1": "L", "L": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
     return image if image.mode == mode else image.convert(mode)
 
 
 def _opaque(small: Image.Image) -> Image.Image:
+    small = in_srgb(small)
     if small.mode == "RGBA":  # As a viewer shows it: the colours under transparent pixels are arbitrary.
         small = Image.alpha_composite(Image.new("RGBA", small.size, "white"), small)
     return small if small.mode == "RGB" else small.convert("RGB")
@@ -229,6 +234,8 @@ def _naming_the_cause() -> Iterator[None]:
         yield
     except PhotoError:
         raise
+    except unsupported.UnsupportedError as error:
+        raise PhotoError("unsupported", str(error)) from None
     except FileNotFoundError:
         raise PhotoError("not_found", "There is no such file.") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):

@@ -1,14 +1,20 @@
 """List the photos in a folder, in the order a person would."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from natsort import natsort_keygen, ns
 
-from maizescan.photos.formats import OWN_ENDINGS, PHOTO_SUFFIXES, RAW_SUFFIXES, SIDECAR_SUFFIXES, holds_photo
+from maizescan.photos.formats import (
+    PHOTO_SUFFIXES,
+    RAW_SUFFIXES,
+    SIDECAR_SUFFIXES,
+    holds_photo,
+    is_own_picture,
+    shot_name,
+)
 
 # What archivers, network drives and Windows keep beside people's files.
 SYSTEM_FOLDERS = frozenset({"__macosx", "@eadir", "$recycle.bin", "system volume information"})
@@ -38,17 +44,17 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
 
     @cache
     def developed() -> set[str]:
-        return {_shot(stem) for stem, suffix in map(_split, is_folder) if suffix in PHOTO_SUFFIXES}
+        return {shot_name(name) for name in is_folder if _split(name)[1] in PHOTO_SUFFIXES}
 
     for name in sorted(is_folder, key=lambda name: (_natural(name if is_folder[name] else _split(name)[0]), name)):
         path = os.path.join(folder, name)  # noqa: PTH118 - the record keeps the path as it was typed
-        stem, suffix = _split(name)
+        suffix = _split(name)[1]
         if is_folder[name]:
             yield from _walk(path, visited)
-        elif name.endswith(OWN_ENDINGS):
+        elif is_own_picture(path):
             continue
         elif suffix in RAW_SUFFIXES:
-            if _shot(stem) not in developed():  # The only copy of this shot must get a record, if only an error.
+            if shot_name(name) not in developed():  # The only copy of this shot must get a record, if only an error.
                 yield path
         elif suffix in PHOTO_SUFFIXES or (suffix not in SIDECAR_SUFFIXES and holds_photo(Path(path))):
             yield path
@@ -57,13 +63,6 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
 def _split(name: str) -> tuple[str, str]:
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - a Path for each of 100,000 names is slow
     return stem, suffix.lower()
-
-
-def _shot(stem: str) -> str:
-    """The same for a raw file and its JPEG, to whose names a Pixel adds `.MP`, `.NIGHT` or `.RAW-01.COVER`."""
-    pixel = re.match(r"PXL_\d{8}_\d+", stem)
-    raw_stem, suffix = _split(stem)  # Some converters write IMG_1.CR2.jpg.
-    return (pixel[0] if pixel else raw_stem if suffix in RAW_SUFFIXES else stem).casefold()
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -10,6 +10,7 @@ from maizescan import __version__
 from maizescan.datasets.sample import fingerprint
 from maizescan.datasets.store import content_id
 from maizescan.diagnosis import Condition, Diagnosis, Model
+from maizescan.files import naming
 from maizescan.photos.exif import Taken, read_shot, read_taken
 from maizescan.progress import track
 from maizescan.tables.journal import json_lines, open_after
@@ -37,7 +38,7 @@ def examine(
 
     pending = [key for key in photos if key not in examined]
     diagnoses = model.diagnose_many([photos[key] for key in pending], threads=threads, severity=severity)
-    with open_after(cache, kept_bytes) as stream:
+    with naming(cache), open_after(cache, kept_bytes) as stream:
         if not kept_bytes:
             print(json.dumps(header), file=stream)
         for diagnosis, key in zip(track(diagnoses, "Diagnosing", len(pending)), pending, strict=True):

@@ -1,15 +1,12 @@
 """The output folder. A run that is cut short leaves the last report, and nothing that a person wrote is lost."""
 
-import json
-import shutil
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from maizescan.datasets.sample import fingerprint
 from maizescan.errors import MaizescanError, some_of
-from maizescan.files import locked, replacing, unused_name, write_json
-from maizescan.progress import say
+from maizescan.files import locked
+from maizescan.outputs import publish
 
 REPORT = "report.html"
 PHOTOS = "photos.csv"
@@ -24,7 +21,6 @@ SPARE_CORRECTIONS = "spare-corrections.csv"
 FILES = (SPARE_CORRECTIONS, PHOTOS, PLANTS, PLOTS, INCIDENCE, VARIETIES, POINTS, TRAINING, REPORT)
 
 APP_PHOTOS = "app-photos"
-EDITED = "edited"
 STATE = ".maizescan-survey"
 REPORT_MARK = b'<meta name="generator" content="maizescan survey">'
 
@@ -65,26 +61,5 @@ class OutputFolder:
         return locked(self.path / STATE / "lock", f"Another survey is writing in {self.path}. Wait for it to end.")
 
     def publish(self, writers: Mapping[str, Callable[[Path], None]]) -> None:
-        """Write every file aside, and only then put them in place. One with no writer is out of date, and goes."""
-        with ExitStack() as stack:
-            drafts = {
-                name: stack.enter_context(replacing(self.path / name)) for name in reversed(FILES) if name in writers
-            }
-            for name, draft in drafts.items():
-                writers[name](draft)
-            fingerprints = {name: fingerprint(draft) for name, draft in drafts.items()}
-            self._keep_edited_files()
-        for name in set(FILES) - set(writers):
-            (self.path / name).unlink(missing_ok=True)
-        write_json(self._fingerprints_file, fingerprints)
-
-    def _keep_edited_files(self) -> None:
-        written = {}
-        with suppress(OSError, ValueError):
-            written = json.loads(self._fingerprints_file.read_bytes())
-        for name in FILES:
-            file = self.path / name
-            if file.is_file() and fingerprint(file) != written.get(name):
-                (self.path / EDITED).mkdir(exist_ok=True)
-                copy = shutil.copy2(file, unused_name(self.path / EDITED / name))
-                say(f"{name} had been edited. That version is kept as {copy}.")
+        """All the files, or none. One with no writer is out of date, and goes."""
+        publish(self.path, FILES, writers, self._fingerprints_file)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from maizescan import __version__
 from maizescan.datasets.manifest import write_manifest
 from maizescan.datasets.sample import Sample, fingerprint
+from maizescan.datasets.seen import sketch_marks
 from maizescan.errors import MaizescanError, some_of
 from maizescan.files import locked, write_json, write_text
 from maizescan.parallel import ordered_map
@@ -25,13 +26,14 @@ LOCK_NAME = ".lock"
 
 
 def identity(samples: Sequence[Sample]) -> tuple[str, list[str]]:
-    """A digest of the photos with their labels and masks, and the fingerprint of each photo."""
+    """A digest of the photos with their labels and masks, and the marks by which each photo is known again."""
     fingerprints = list(ordered_map(fingerprint, (sample.path for sample in samples)))
     described = [
         (mark, s.labels, s.split, s.source, *(fingerprint(file) for file in (s.mask, s.leaf_mask) if file))
         for mark, s in zip(fingerprints, samples, strict=True)
     ]
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:16], fingerprints
+    digest = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
+    return digest, fingerprints + sketch_marks(sample.path for sample in samples)
 
 
 def new_record(device: object, photos: str, seen: Iterable[str], **details: Any) -> dict[str, Any]:

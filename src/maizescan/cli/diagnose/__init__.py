@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -7,14 +8,7 @@ from pathlib import Path
 import click
 
 from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, needing, severity_model_option, threads_option
-from maizescan.cli.diagnose.results import (
-    Format,
-    csv_columns,
-    format_for,
-    refuse_to_overwrite,
-    results_writer,
-    sole_writer,
-)
+from maizescan.cli.diagnose.results import Format, csv_columns, format_for, results_writer, sole_writer
 from maizescan.cli.diagnose.resume import Call, Earlier, photos_left, read_earlier
 from maizescan.errors import MaizescanError
 from maizescan.progress import say, track
@@ -54,6 +48,7 @@ def diagnose(
     A PATH is a photo, a folder, or - for a list of paths on standard input.
     """
     from maizescan.cli.diagnose.inputs import photo_batches
+    from maizescan.cli.diagnose.replace import added_columns, keeping_earlier, refuse_to_overwrite
     from maizescan.diagnosis import Diagnosis, Model
 
     format = format or format_for(output)
@@ -68,9 +63,10 @@ def diagnose(
 
     severity = any((severity, severity_model, overlays, masks))
     earlier = Earlier()
+    added = added_columns(output) if output and format is Format.csv else None
     if resume and output:
         call = Call(loaded.name, severity, overlays is not None, masks is not None)
-        earlier = read_earlier(output, format, csv_columns(loaded.labels), call)
+        earlier = read_earlier(output, format, csv_columns(loaded.labels) + (added.names if added else []), call)
     if output and earlier.length:
         left = photos_left(chain.from_iterable(batches), earlier, output)
         batches, total = [left], len(left)
@@ -95,16 +91,25 @@ def diagnose(
     room_for_bar = (format is Format.table and total) if on_screen else (output or sys.stdout.seekable())
     with_bar = bool(room_for_bar) and (total is None or total >= LONG_WORK)
     findings, errors = earlier.findings, earlier.errors
-    with results_writer(
-        format, output, loaded.labels, severity=severity, above_a_bar=with_bar and on_screen, kept_bytes=earlier.length
-    ) as write:
+    with (
+        keeping_earlier(output) if output and not earlier.length else nullcontext(),
+        results_writer(
+            format,
+            output,
+            loaded.labels,
+            severity=severity,
+            above_a_bar=with_bar and on_screen,
+            kept_bytes=earlier.length,
+            added=added,
+        ) as write,
+    ):
         for result in track(results, "Diagnosing", total) if with_bar else results:
             write(result)
             findings[result.label or result.status] += 1
             errors += result.status == "error"
+        if not findings:
+            raise MaizescanError("Standard input named no photos.")
 
-    if not findings:
-        raise MaizescanError("Standard input named no photos.")
     if output or overlays or masks or errors or (format is Format.table and findings.total() > 1):
         counts = ", ".join(f"{count} {finding}" for finding, count in findings.most_common())
         photos = f"{findings.total()} photo{'s' * (findings.total() > 1)}"

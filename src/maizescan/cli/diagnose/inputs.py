@@ -8,7 +8,7 @@ from itertools import chain
 
 from maizescan.errors import MaizescanError, some_of
 from maizescan.photos.find import find_photos
-from maizescan.photos.formats import OWN_ENDINGS
+from maizescan.photos.formats import is_own_picture
 from maizescan.progress import say
 
 LONGEST_LINE = 100_000
@@ -46,6 +46,6 @@ def _from_standard_input() -> Iterator[list[str]]:
         text = lines.removeprefix(codecs.BOM_UTF8).decode(sys.getfilesystemencoding(), "surrogateescape")
         names = [name.rstrip("\r") for name in text.split("\n") if name.strip()]
         # The program that writes the list may be finding our pictures as we write them.
-        yield _photos([name for name in names if not name.endswith(OWN_ENDINGS)])
+        yield _photos([name for name in names if not is_own_picture(name)])
         if not chunk:
             return

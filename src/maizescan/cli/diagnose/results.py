@@ -1,20 +1,19 @@
 """Write diagnoses as they come: a table, CSV or JSON Lines."""
 
-import codecs
 import json
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import fields
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
+from maizescan.cli.common import STANDARD_OUTPUT
 from maizescan.errors import MaizescanError
-from maizescan.files import locked
-from maizescan.photos.formats import PHOTO_SUFFIXES
+from maizescan.files import locked, naming
 from maizescan.progress import AboveTheBar, printable
 from maizescan.tables.journal import open_after
 from maizescan.tables.write import SPREADSHEET_ENCODING, CsvWriter
@@ -33,6 +32,18 @@ class Format(StrEnum):
     jsonl = "jsonl"
 
 
+class AddedColumns(NamedTuple):
+    """The columns that a person added to earlier results. They are written again after ours."""
+
+    names: list[str]
+    cells: dict[bytes, dict[str, str]]  # by the `path_key` of the photo
+
+
+def path_key(path: str) -> bytes:
+    # A CSV file spells out the bytes of a name that is not UTF-8.
+    return os.path.abspath(path).encode("utf-8", "backslashreplace")  # noqa: PTH100 - asks nothing of the disk
+
+
 def format_for(output: Path | None) -> Format:
     if output is None:
         return Format.table
@@ -41,23 +52,6 @@ def format_for(output: Path | None) -> Format:
         raise MaizescanError(f"Cannot write {suffix} files. Name the output .csv, which every spreadsheet opens.")
     by_suffix = {".jsonl": Format.jsonl, ".ndjson": Format.jsonl, ".json": Format.jsonl, ".txt": Format.table}
     return by_suffix.get(suffix, Format.csv)
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[str]) -> None:
-    """Only earlier results are replaced. A list that comes through a pipe cannot be told in any other way."""
-    if output.suffix.lower() in PHOTO_SUFFIXES:
-        raise MaizescanError(f"--output {output} names a photo. Name a .csv, .jsonl or .txt file.")
-    if not output.is_file():
-        return
-    if any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise MaizescanError(f"--output {output} is one of the inputs. Choose another name.")
-    with output.open("rb") as file:
-        start = file.read(64).removeprefix(codecs.BOM_UTF8)
-    if start and not start.startswith(RESULTS_BEGIN):
-        raise MaizescanError(
-            f"--output {output} holds something other than earlier results, perhaps an input. "
-            "Choose another name, or delete it first."
-        )
 
 
 def sole_writer(output: Path | None) -> AbstractContextManager[None]:
@@ -74,12 +68,22 @@ def sole_writer(output: Path | None) -> AbstractContextManager[None]:
 
 @contextmanager
 def results_writer(
-    format: Format, output: Path | None, labels: list[str], *, severity: bool, above_a_bar: bool, kept_bytes: int
+    format: Format,
+    output: Path | None,
+    labels: list[str],
+    *,
+    severity: bool,
+    above_a_bar: bool,
+    kept_bytes: int,
+    added: AddedColumns | None = None,
 ) -> Iterator[Write]:
     """Each record is flushed as it is written, so whatever stops the run, the records so far are whole."""
-    with AboveTheBar() if above_a_bar else _opened(format, output, kept_bytes) as stream:
+    with (
+        naming(output or STANDARD_OUTPUT),
+        AboveTheBar() if above_a_bar else _opened(format, output, kept_bytes) as stream,
+    ):
         if format is Format.csv:
-            write = _csv_writer(stream, labels, header=not kept_bytes)
+            write = _csv_writer(stream, labels, added or AddedColumns([], {}), header=not kept_bytes)
         elif format is Format.jsonl:
             write = _jsonl_writer(stream)
         else:
@@ -114,14 +118,14 @@ def csv_columns(labels: list[str]) -> list[str]:
     return [*columns, *(f"p_{label}" for label in labels), "condition_scores"]
 
 
-def _csv_writer(stream: TextIO, labels: list[str], *, header: bool) -> Write:
-    writer = CsvWriter(stream, csv_columns(labels), header=header)
+def _csv_writer(stream: TextIO, labels: list[str], added: AddedColumns, *, header: bool) -> Write:
+    writer = CsvWriter(stream, [*csv_columns(labels), *added.names], header=header)
 
     def write(result: "Diagnosis") -> None:
         row = result.to_dict() | {f"p_{label}": chance for label, chance in result.probabilities.items()}
         row["conditions"] = "|".join(condition.label for condition in result.conditions)
         row["condition_scores"] = "|".join(str(condition.score) for condition in result.conditions)
-        writer.write(row)
+        writer.write(added.cells.get(path_key(str(result.path)), {}) | row if added.cells else row)
 
     return write
 

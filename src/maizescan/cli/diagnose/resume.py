@@ -1,14 +1,13 @@
 """`diagnose --resume`: what a results file holds already, and which photos are left."""
 
 import csv
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from maizescan.cli.diagnose.results import Format
+from maizescan.cli.diagnose.results import Format, path_key
 from maizescan.errors import MaizescanError
 from maizescan.tables.journal import json_lines, whole_lines
 from maizescan.tables.write import unguarded
@@ -51,7 +50,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
                 if record["status"] != "error":
                     _check_same_call(record, call, output)
                     earlier.length = file.tell()
-                    earlier.photos.update(_key(each["path"]) for each in unsettled)
+                    earlier.photos.update(path_key(each["path"]) for each in unsettled)
                     earlier.findings.update(each["label"] or each["status"] for each in unsettled)
                     earlier.errors += len(unsettled) - 1
                     unsettled.clear()
@@ -67,7 +66,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
 def photos_left(photos: Iterable[str], earlier: Earlier, output: Path) -> list[str]:
     done, left = earlier.photos.copy(), []
     for photo in photos:
-        if done[key := _key(photo)]:
+        if done[key := path_key(photo)]:
             done[key] -= 1
         else:
             left.append(photo)
@@ -75,13 +74,8 @@ def photos_left(photos: Iterable[str], earlier: Earlier, output: Path) -> list[s
         raise MaizescanError(
             f"Cannot resume {output}: it holds none of these photos. Repeat the first command, in the same folder."
         )
-    named = set(map(_key, left)) if earlier.to_retry else set()
-    return [photo for photo in earlier.to_retry if _key(photo) not in named] + left
-
-
-def _key(path: str) -> bytes:
-    # A CSV file spells out the bytes of a name that is not UTF-8.
-    return os.path.abspath(path).encode("utf-8", "backslashreplace")  # noqa: PTH100 - asks nothing of the disk
+    named = set(map(path_key, left)) if earlier.to_retry else set()
+    return [photo for photo in earlier.to_retry if path_key(photo) not in named] + left
 
 
 def _csv_records(file: BinaryIO, columns: list[str]) -> Iterator[StoredFields]:

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path, PureWindowsPath
 
 import jinja2
 
 from maizescan import __version__
+from maizescan.diagnosis import diagnose
+from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.notes import Note, headings
 from maizescan.diagnosis.pictures import thumbnail_url
 from maizescan.diagnosis.result import Diagnosis, as_percent, ranked, severity_text
@@ -22,6 +25,7 @@ from maizescan.survey.result import Survey
 
 MOST = {"fields": 12, "visits": 200, "comparisons": 6, "tables": 12, "rows": 200, "photos": 48, "examples": 4}
 THUMBNAIL_SIDE = 360
+MOST_DOUBT = 0.01  # that a photo which is shown is of something else than a maize leaf
 
 
 def write_report(path: Path, survey: Survey, title: str, notes: Mapping[str, Note]) -> None:
@@ -37,6 +41,7 @@ def write_report(path: Path, survey: Survey, title: str, notes: Mapping[str, Not
         **{"counted": counted, "day": day_text, "label": label_text, "percent": percent_text, "chance": as_percent},
         **{"severity": severity_text, "thumbnail": _thumbnail, "short_name": _short_name, "doubt": _doubt},
     }
+    pages.tests["surely_a_leaf"] = partial(_is_surely_a_leaf, survey.info)
     pages.globals |= {"survey": survey, "looks": looks, "most": MOST, "note_for": notes.get, "headings": headings()}
 
     fields = summary.visits_by_field(survey)
@@ -101,9 +106,18 @@ def _doubt(finding: Diagnosis) -> str:
     return (finding.reason or "").partition(". ")[0]  # The rest tells how to take it again.
 
 
+def _is_surely_a_leaf(info: ModelInfo, photo: SurveyPhoto) -> bool:
+    """A camera's folder also holds faces and papers, and a report gets sent on."""
+    if photo.correction and photo.finding.status != "unsure":
+        return photo.finding.status == "diagnosed"
+    seen, not_maize = photo.by_model, info.not_maize_label
+    if not_maize is None:  # This model takes everything for a leaf, so the bundled one is asked.
+        seen, not_maize = diagnose(photo.observation.path or ""), "not_maize"
+    # Of a dark or blurred photo, the probabilities say nothing.
+    return seen.reason_code in (None, "low_confidence") and seen.probabilities[not_maize] < MOST_DOUBT
+
+
 def _thumbnail(photo: SurveyPhoto) -> str:
-    if photo.finding.status == "not_maize":  # A camera's folder also holds faces and papers, and a report gets sent.
-        return ""
     try:
         return thumbnail_url(photo.observation.path or "", THUMBNAIL_SIDE)
     except PhotoError:  # It went away after it was diagnosed.

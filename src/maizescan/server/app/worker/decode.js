@@ -81,7 +81,6 @@ async function reducedJpeg(file, { width, height }) {
     type: file.type,
     desiredWidth: width,
     desiredHeight: height,
-    colorSpaceConversion: "none",
   });
   try {
     return (await decoder.decode()).image;
@@ -102,7 +101,6 @@ async function bitmap(file, { width, height }) {
       resizeWidth: width,
       resizeHeight: height,
       resizeQuality: "high",
-      colorSpaceConversion: "none",
     });
   } catch {
     throw new Problem("unreadable");
