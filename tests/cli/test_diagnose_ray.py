@@ -94,3 +94,28 @@ def test_a_wrong_address_is_refused_before_results_are_replaced(tmp_path, addres
     finished = maizescan_process("diagnose", EXAMPLE, "--output", tmp_path / "out.jsonl", ray)
     assert_refused(finished, "No Ray cluster answers" if address is None else "HOST:PORT")
     assert "earlier" in (tmp_path / "out.jsonl").read_text()
+
+
+def test_a_photo_that_kills_its_worker_gets_an_error_record(cluster, monkeypatch):
+    from maizescan import MaizescanError, Model
+    from maizescan.diagnosis import cluster as module
+
+    def dying_on(fatal):
+        def task(paths, order):
+            if fatal is None or fatal in paths:
+                os._exit(1)
+            from maizescan.diagnosis.cluster import _diagnose_task
+
+            return _diagnose_task(paths, order)
+
+        monkeypatch.setattr(module, "_diagnose_task", task)
+        paths = [str(EXAMPLE), "fatal.jpg", *[str(EXAMPLE)] * 14] if fatal else [str(EXAMPLE)]
+        return list(module.diagnose_on_cluster(Model(), paths, severity=False, overlays=None, masks=None))
+
+    monkeypatch.setattr(module, "RETRIES", 1)
+    with module.connected(cluster[0]):
+        results = dying_on("fatal.jpg")
+        with pytest.raises(MaizescanError, match="even when they are given no photo"):
+            dying_on(None)
+    assert (results[1].path, results.pop(1).reason_code) == ("fatal.jpg", "crashed")
+    assert results == [Model().diagnose(EXAMPLE)] * 15

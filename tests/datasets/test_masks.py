@@ -68,3 +68,65 @@ def test_a_bad_manifest_names_its_fault(tmp_path, text, words):
     (tmp_path / "masks.csv").write_text(text)
     with pytest.raises(MaizescanError, match=words):
         load_masked_samples(tmp_path / "masks.csv")
+
+
+def regions_of(folder, masks):
+    return [load_regions(sample, 16) for sample in load_masked_samples(manifest_of(folder, masks))]
+
+
+@pytest.mark.parametrize("numbers", [(1, 3), (1, 2), (38, 75), (1, 300)])
+def test_a_mask_of_one_class_is_of_lesions_whatever_its_number(tmp_path, numbers):
+    masks = {f"{number}.png": Image.fromarray((LESION * number).astype(np.uint16)) for number in numbers}
+    assert [(leaf, (lesion == LESION).all()) for leaf, lesion in regions_of(tmp_path, masks)] == [(None, True)] * 2
+
+
+def test_soft_edges_are_not_classes(tmp_path):
+    ((_, lesion),) = regions_of(tmp_path, {"soft.png": grey(LESION * 255).resize((32, 32), Image.Resampling.BILINEAR)})
+    assert (lesion & LESION).sum() == LESION.sum() > 0.75 * lesion.sum()
+
+
+def painted(*colours):
+    """The background, the leaf and the lesion in these."""
+    return grey(np.array(colours)[LEAF + LESION.astype(int)])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "image"),
+    [
+        ("m/_classes.csv", "Pixel Value, Class\n0, background\n1, rust\n2, Maize leaf\n", painted(0, 2, 1)),
+        ("class_names.txt", "_background_\nleaf spot\nrust\nleaf", painted(0, 3, 1).convert("P")),
+        (
+            "labelmap.txt",
+            "# label:color_rgb:parts:actions\nbackground:9,9,9::\nleaf:0,200,0::\nblight:200,0,0::\n",
+            painted((9, 9, 9), (0, 200, 0), (200, 0, 0)),
+        ),
+    ],
+)
+def test_a_labelling_tools_classes_say_what_is_leaf_and_what_is_lesion(tmp_path, name, text, image):
+    (tmp_path / "m").mkdir()
+    (tmp_path / name).write_text(text)
+    ((leaf, lesion),) = regions_of(tmp_path, {"m/1.png": image})
+    assert (leaf == LEAF).all()
+    assert (lesion == LESION).all()
+
+
+def test_two_listed_diseases_are_both_lesions_and_an_unlisted_value_is_refused(tmp_path):
+    (tmp_path / "_classes.csv").write_text("Pixel Value, Class\n0, background\n1, blight\n2, leaf spot\n")
+    ((leaf, lesion),) = regions_of(tmp_path, {"1.png": painted(0, 1, 2)})
+    assert (leaf, (lesion == LEAF).all()) == (None, True)
+    with pytest.raises(MaizescanError, match="the value 7"):
+        regions_of(tmp_path, {"1.png": painted(0, 1, 7)})
+
+
+@pytest.mark.parametrize(
+    ("images", "words"),
+    [
+        ([painted(0, 1, 3)], "values 1, 3"),
+        ([painted(0, 128, 255)], "values 128, 255"),
+        ([painted((0, 0, 0), (0, 200, 0), (200, 0, 0))], "values #00c800, #c80000"),
+        ([painted(0, 1, 2), painted(0, 0, 3)], "1.png has 3"),
+    ],
+)
+def test_classes_that_nothing_explains_are_refused(tmp_path, images, words):
+    with pytest.raises(MaizescanError, match=words):
+        regions_of(tmp_path, {f"{number}.png": image for number, image in enumerate(images)})

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLE
+from helpers import EXAMPLE, RELEASED
 
 from maizescan.photos.find import find_photos
 
@@ -55,3 +55,13 @@ def test_a_folder_that_cannot_be_listed_does_not_vanish(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "scandir", scandir)
     assert found_among(tmp_path, ["a.jpg", "locked/b.jpg"]) == ["a.jpg", "locked"]
+
+
+def test_a_raw_file_is_paired_as_cameras_and_converters_name_it(tmp_path):
+    photos = ["a.CR2.jpg", "B.JPG", "plot 1.2.jpg", "PXL_1.RAW-01.COVER.jpg", "PXL_2.MP.jpg"]
+    paired, alone = ["a.CR2", "b.dng", "PXL_1.RAW-02.ORIGINAL.dng", "PXL_2.dng"], ["plot 1.3.dng", "PXL_3.dng"]
+    assert set(found_among(tmp_path, [*photos, *paired, *alone])) == {*photos, *alone}
+
+
+def test_a_runs_curves_are_not_a_photo():
+    assert list(find_photos(RELEASED / "finished")) == []

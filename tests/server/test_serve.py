@@ -2,10 +2,12 @@
 
 import http.client
 import os
+import signal
 import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 
 import httpx2
@@ -46,6 +48,17 @@ def test_a_huge_request_is_refused_before_it_is_sent(severity_file):
             pass  # One that is broken off leaves no trace either.
         with begin_upload(server.url, 10**10) as connection:
             assert connection.getresponse().status == 413
+    assert server.log == ""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_ctrl_c_during_an_upload_prints_nothing(severity_file):
+    default = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with serving("--severity-model", severity_file, **default) as server, begin_upload(server.url, 999):
+        assert httpx2.get(f"{server.url}/health", trust_env=False, timeout=60).is_success
+        while server.poll() is None:  # The first waits for the upload, and the second does not.
+            server.send_signal(signal.SIGINT)
+            time.sleep(0.5)
     assert server.log == ""
 
 

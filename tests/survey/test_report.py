@@ -87,6 +87,22 @@ def test_a_photo_that_is_not_maize_is_named_and_not_shown(survey, tmp_path, out)
     assert sum(link.startswith("data:image/jpeg") for link in page.links) == 1
 
 
+@pytest.mark.parametrize(
+    ("changes", "correction", "shown"),
+    [
+        ({"reason_codes": [None, "blurred", "not_maize"]}, "", 0),
+        ({"reason_codes": [None, "blurred", "not_maize"]}, "unsure", 0),
+        ({"reason_codes": [None, "blurred", "not_maize"]}, "rust", 1),
+        ({"labels": ["healthy", "not_maize", "maize_streak", "rust"]}, "", 0),  # 40% that it is not maize
+        ({"not_maize_label": None}, "", 0),
+    ],
+)
+def test_only_what_is_surely_a_leaf_is_shown(survey, tmp_path, out, changes, correction, shown):
+    model = Model(model_file(tmp_path / "model.onnx", **changes))
+    survey(sheet(tmp_path, [{"kind": "unsure", "correction": correction}]), model=model, severity=False)
+    assert sum(link.startswith("data:image/jpeg") for link in Page(out / "report.html").links) == shown
+
+
 def test_the_map_hides_no_plant_under_another(survey, tmp_path, monkeypatch):
     drawn = set()
     monkeypatch.setattr(Axes, "scatter", lambda _, east, north, **__: drawn.update(zip(east, north, strict=True)))

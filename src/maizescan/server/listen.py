@@ -1,6 +1,7 @@
 """Open the port and run the API on it."""
 
 import ipaddress
+import logging
 import os
 import socket
 
@@ -36,4 +37,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=10
     )
-    uvicorn.Server(config).run([listener])
+    server = uvicorn.Server(config)
+    # Stopping cancels the requests that are still open, and uvicorn would log each with a traceback.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    server.run([listener])
