@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from maizescan.datasets.manifest import PATH_COLUMNS
+from maizescan.datasets.store.sheet import is_store
 from maizescan.errors import MaizescanError, some_of
 from maizescan.tables.read import read_table
 
@@ -12,7 +13,7 @@ _OUR_COLUMNS = ("reason_code", "condition_scores", "model_answer", "model_confid
 
 def refuse_model_answers(data: Path) -> None:
     """A model agrees with itself on every photo."""
-    if not data.is_file():
+    if not data.is_file() or is_store(data):  # A store notes the model's answer beside the person's.
         return
     try:
         table = read_table(data, PATH_COLUMNS, _OUR_COLUMNS)

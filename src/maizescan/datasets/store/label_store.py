@@ -15,12 +15,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from maizescan.datasets.manifest import MISSING
 from maizescan.datasets.store.entry import Entry
 from maizescan.datasets.store.sheet import entry_line, header_line, parse_store
 from maizescan.datasets.vocabulary import NO_LABELS
 from maizescan.errors import MaizescanError, some_of
 from maizescan.files import locked, replacing, sync_folder
+from maizescan.tables.cells import is_missing
 from maizescan.tables.read import refuse_large
 
 STORE_NAME = "maizescan-labels.csv"
@@ -141,7 +141,7 @@ class LabelStore:
 def _completed(entry: Entry, old: Entry | None, now: datetime) -> Entry:
     """As it will be read back. A new label leaves a photo in its plant, and keeps what was noted beside it."""
     for labels in (entry.labels, entry.plant_labels):
-        if any(not label.strip() or "|" in label or label.strip().lower() in MISSING for label in labels):
+        if any("|" in label or is_missing(label.strip()) for label in labels):
             raise MaizescanError(f"{some_of(map(repr, labels))} cannot be stored: it would mean no label, or several.")
         if len(labels) > 1 and any(label in NO_LABELS for label in labels):
             raise MaizescanError(f"'{'|'.join(labels)}' contradicts itself. Only conditions go together.")

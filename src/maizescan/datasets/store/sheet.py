@@ -13,10 +13,11 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from maizescan.datasets.manifest import MISSING, TICKS
+from maizescan.datasets.manifest import TICKS
 from maizescan.datasets.store.entry import Entry, content_id
 from maizescan.datasets.vocabulary import NO_LABELS, Labels, match_label
 from maizescan.errors import MaizescanError, some_of
+from maizescan.tables.cells import is_missing
 from maizescan.tables.read import Row, Wanted, parse_csv
 from maizescan.tables.write import SPREADSHEET_ENCODING, guarded
 
@@ -85,6 +86,7 @@ def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str,
             )
     if lost := [column for column in COLUMNS if column not in table.columns]:
         raise MaizescanError(f"{path} is not a label store, or has lost its column {some_of(lost)}.")
+    table.refuse_repeated(COLUMNS)
     others = {key: name for key, name in table.columns.items() if key not in COLUMNS}
     checks = [path_check(row.cells["path"]) for row in table.rows]
     all_checks = set(checks)
@@ -103,7 +105,7 @@ def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str,
 
 
 def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> Entry:
-    cells = {column: cell if cell and cell.lower() not in MISSING else "" for column, cell in row.cells.items()}
+    cells = {column: "" if is_missing(cell) else cell for column, cell in row.cells.items()}
     parent, name = posixpath.split(row.cells["path"].replace("\\", "/"))
     photo = _folder(folder, parent) / name
     photo_id = cells["photo_id"].lower().partition(".")[0]
@@ -149,6 +151,6 @@ def _labels(cell: str) -> Labels:
 
 def _number(cell: str, place: str) -> float | None:
     try:
-        return None if cell.lower() in MISSING else float(cell.replace(",", "."))
+        return None if is_missing(cell) else float(cell.replace(",", "."))
     except ValueError:
         raise MaizescanError(f"{place} is '{cell}', not a number.") from None
