@@ -69,7 +69,7 @@ def adapt(
     name = output.stem
     history = [
         *file.info.provenance.get("adapted", []),
-        {"from": file.info.full_name, "photos": label_counts(task.train)},
+        {"from": file.info.full_name, "photos": dict(label_counts(task.train))},
     ]
     seen = {*file.seen_photos, *taught.photos.tolist(), *sketch_marks(sample.path for sample in task.train)}
     with replacing(output) as draft:
