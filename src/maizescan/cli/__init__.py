@@ -16,6 +16,7 @@ from maizescan.cli import (
     explain,
     export,
     notes,
+    review,
     serve,
     survey,
     train,
@@ -28,7 +29,8 @@ from maizescan.cli.common import CleanlyEndingGroup
     cls=CleanlyEndingGroup,
     commands=[
         *(diagnose.diagnose, notes.notes, explain.explain, survey.survey, serve.serve, webapp.app),
-        *(adapt.adapt, dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
+        *(review.review, adapt.adapt),
+        *(dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100},
 )

@@ -1,0 +1,1 @@
+"""The labelling page: `maizescan review`. docs/review.md describes it."""
