@@ -12,15 +12,15 @@ from helpers import COMMAND
 
 
 @contextmanager
-def serving(*options, **popen_options):
+def serving(*options, command="serve", **popen_options):
     """The process has a `url`. Afterwards it has a `log` too."""
-    command = [*COMMAND, "serve", "--port", "0", *map(str, options)]
+    call = [*COMMAND, command, "--port", "0", *map(str, options)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", **popen_options
+        call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", **popen_options
     ) as process:
         try:
             greeting = process.stdout.readline()
-            assert greeting.startswith("Serving at"), greeting
+            assert greeting.startswith(("Serving at", "Reviewing at")), greeting
             process.url = re.search(r"http://\S+", greeting)[0]
             yield process
         finally:

@@ -86,7 +86,7 @@ def refuse_ambiguous(text: str, labels: Collection[str]) -> None:
 
 def refuse_misspelt(text: str, labels: Iterable[str]) -> None:
     """For a label that is about to be added: a misspelt `healthy` must not become a disease."""
-    if near := _spelt_like(text, labels, NEAR_ENOUGH):
+    if _plain(text) not in _usual_names() and (near := _spelt_like(text, labels, NEAR_ENOUGH)):
         raise UnknownLabelError(f"'{text}' is not a label of the model. Did you mean {near}?")
 
 

@@ -1,5 +1,6 @@
 """One review: its photos, what the model and the person say of them, and adapting. Threads may share it."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -50,8 +51,12 @@ class Review:
         """Diagnoses the photos that it has not met before."""
         listed = list_photos(folder)
         self.folder, self.store, self._threads = folder.resolve(), LabelStore(labels or folder), threads
+        if (home := self.store.path.parent).exists() and not os.access(home, os.W_OK):
+            raise MaizescanError(
+                f"Labels cannot be saved in {home}, which is read-only. Give --labels a file elsewhere."
+            )
         self.store.entries()  # A fault in it is told before the long wait.
-        diagnosed = diagnose_once(listed, model.file, self.store.path.parent, threads)
+        diagnosed = diagnose_once(listed, model.file, home, threads)
         self.photos, answers, self._stamps, self.unreadable, self.copies = diagnosed
         if not self.photos:
             name, cause = next(iter(self.unreadable.items()))

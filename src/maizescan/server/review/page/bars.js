@@ -47,8 +47,11 @@ export function problem() {
 export function heading() {
   const { about, alike, selected, shown } = state;
   if (selected.size) {
+    const labelled = [...selected].filter(isLabelled).length;
     return html`<h2>${photosText(selected.size)} selected</h2>
-      <p class="soft">A label goes to all of them.</p>
+      <p class=${labelled ? "doubted" : "soft"}>
+        A label goes to all of them${labelled ? `, and replaces yours on ${number(labelled)}` : ""}.
+      </p>
       <button @click=${selectAll}>Select all ${number(shown.length)}</button>
       <button @click=${() => moveTo(state.cursor)}>Clear${key("Esc")}</button>`;
   }

@@ -5,7 +5,7 @@ import { adapt, giveTyped, rate } from "./actions.js";
 import { dot, element, icon, legend, tallyBar } from "./parts.js";
 import { Refusal } from "./server.js";
 import { targets } from "./state.js";
-import { labelsInOrder, nameOf, namesOf, photosText } from "./words.js";
+import { labelsInOrder, nameOf, photosText } from "./words.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (element("dialog"));
 const close = () => dialog.close();
@@ -118,7 +118,8 @@ export async function runAdapt() {
 /** @param {Adaptation} adaptation */
 function outcome({ option, added, leftOut, report }) {
   const { overall, remembered, by_label: byLabel, advice } = report;
-  const cautions = [...advice, ...leftOut.map((each) => `Left out ${each}`)];
+  const named = advice.map((each) => each.replace(/\w+_\w+/g, (label) => nameOf(label).toLowerCase()));
+  const cautions = [...named, ...leftOut.map((each) => `Left out ${each}`)];
   const figure = (/** @type {string} */ name, /** @type {number} */ right) =>
     html`<p><small>${name}</small><strong>${right}</strong> of ${overall.photos} right</p>`;
   return html`
@@ -130,7 +131,7 @@ function outcome({ option, added, leftOut, report }) {
     <table>
       <thead><tr><td>${legend()}</td><th>Photos</th><th>Before</th><th>After</th></tr></thead>
       <tbody>
-        ${Object.entries(byLabel).map(([label, change]) => changeRow(html`${dot(label)}${namesOf([label])}`, change))}
+        ${Object.entries(byLabel).map(([label, change]) => changeRow(html`${dot(label)}${nameOf(label)}`, change))}
         ${remembered.photos ? changeRow("What it knew", remembered) : nothing}
       </tbody>
     </table>

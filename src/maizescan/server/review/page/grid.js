@@ -97,7 +97,7 @@ function drawTile(photo, index, isFlying) {
       @click=${(/** @type {MouseEvent} */ event) => clicked(event, index)}
     >
       <div class="picture">
-        <img alt="" draggable="false" src=${asked.has(tile) ? `photos/${photo.id}/small` : nothing} />
+        <img alt="" draggable="false" src=${asked.has(tile) ? `photos/${photo.id}/small` : nothing} @error=${failed} />
         <span class="tick" title="Select">${icon("check")}</span>
         <span class="enlarge" title="Open">${icon("open")}</span>
         ${photo.isRandom ? html`<span class="random">${icon("random")}Random</span>` : nothing}
@@ -106,6 +106,11 @@ function drawTile(photo, index, isFlying) {
     </div>`,
     tile,
   );
+}
+
+/** @param {{ target: Element }} event */
+function failed({ target }) {
+  target.classList.add("failed");
 }
 
 /** @param {Photo} photo */

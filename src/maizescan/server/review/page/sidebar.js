@@ -24,15 +24,15 @@ export function sidebar() {
 
 function accuracy() {
   const [first, adapted] = state.checks;
+  const latest = adapted ?? first;
   const waiting = state.photos.filter((photo) => photo.isRandom && isLabelled(photo)).length - state.sampled;
   const invitation = adapted
     ? "Label more random photos to check the adapted model. Those that it was taught cannot judge it."
     : "Label the photos marked Random to find out. They also bring confident mistakes to your eye.";
   return html`<section class="accuracy">
     <h2>How right is it here?</h2>
-    ${first?.interval ? estimate(first, adapted ? "Before adapting" : "") : nothing}
-    ${adapted?.interval ? estimate(adapted, "Adapted") : nothing}
-    ${(adapted ?? first)?.interval ? nothing : html`<p class="soft">${invitation}</p>`}
+    ${latest?.interval ? estimate(latest) : html`<p class="soft">${invitation}</p>`}
+    ${adapted && first.interval ? html`<small class="earlier">Before adapting: ${inShort(first)}</small>` : nothing}
     ${waiting > 0 ? html`<p class="soft">${waiting} more will count once you label the random ones before.</p>` : nothing}
     ${
       state.sampled < state.photos.length
@@ -42,18 +42,26 @@ function accuracy() {
   </section>`;
 }
 
-/**
- * @param {Check} check
- * @param {string} title
- */
-function estimate(check, title) {
-  const count = check.right + check.wrong + check.unsure;
-  const [low, high] = check.interval ?? [0, 1];
+/** @param {Check} check */
+function figures({ right, wrong, unsure, interval }) {
+  const [count, [low, high]] = [right + wrong + unsure, interval ?? [0, 1]];
+  const range = `${Math.floor(100 * low)}% to ${Math.ceil(100 * high)}%`;
+  return { count, percent: Math.round((100 * right) / count), range };
+}
+
+/** @param {Check} check */
+function inShort(check) {
+  const { count, percent, range } = figures(check);
+  return `${percent}% of ${count} (${range})`;
+}
+
+/** @param {Check} check */
+function estimate(check) {
+  const { count, percent, range } = figures(check);
   return html`<div class="estimate">
-    ${title ? html`<h3>${title}</h3>` : nothing}
-    <p><strong>${Math.round((100 * check.right) / count)}%</strong> right, of ${count} drawn at random</p>
+    <p><strong>${percent}%</strong> of ${count} drawn at random</p>
     ${tallyBar(check)}${legend(check)}
-    <small>95% interval: ${Math.floor(100 * low)}% to ${Math.ceil(100 * high)}%</small>
+    <small>95% interval: ${range}</small>
     ${check.sick_called_healthy ? html`<small class="alarm">${check.sick_called_healthy} sick called healthy</small>` : nothing}
   </div>`;
 }

@@ -2,6 +2,7 @@
 
 export const UNSURE = "unsure";
 export const LEAVE_OUT = "leave_out";
+const ANY_SICK = "damaged";
 /** @type {Filter} */
 export const NO_FILTER = { show: "all", answer: "", field: "", plot: "" };
 
@@ -102,6 +103,7 @@ export function isLabelled(photo) {
 /** @param {Photo} photo */
 export function isCorrected(photo) {
   const isJudged = isLabelled(photo) && ![UNSURE, LEAVE_OUT].includes(labelsOf(photo)[0]);
+  if (labelsOf(photo)[0] === ANY_SICK && isCondition(photo.guess[0])) return false;
   return isJudged && photo.status !== UNSURE && !labelsOf(photo).includes(photo.guess[0]);
 }
 

@@ -111,7 +111,7 @@ function findings({ probabilities, reason, severity_percent: percent, severity_r
       (note) => html`<article>
         <h4>${dot(note.label)}${note.name}</h4>
         <p>${note.look_for}</p>
-        <p class="soft">${note.look_alikes}</p>
+        ${note.look_alikes ? html`<p class="soft">Look-alikes: ${note.look_alikes}</p>` : nothing}
       </article>`,
     )}
     ${[...new Set(notes.map((note) => note.caveat))].map((caveat) => html`<small>${caveat}</small>`)}`;

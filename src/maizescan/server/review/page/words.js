@@ -4,7 +4,7 @@ import { LEAVE_OUT, state, UNSURE } from "./state.js";
 
 /** One for each label, along the top two rows of the keyboard. */
 export const LABEL_KEYS = "1234567890qwerty";
-const COLOURS = "#ea580c #7c3aed #ca8a04 #0891b2 #be123c #2563eb #92400e #db2777 #0f766e #4338ca #a21caf".split(" ");
+const COLOURS = "#db2777 #7c3aed #ca8a04 #0891b2 #be123c #2563eb #92400e #ea580c #0f766e #4338ca #a21caf".split(" ");
 
 /** Healthy first. Added labels come last, so that no key changes its meaning. */
 export function labelsInOrder() {
