@@ -1,7 +1,9 @@
 import pytest
-from helpers import RELEASED, save, texture
+from helpers import RELEASED, class_folders, save, texture
 from PIL import Image, ImageOps
 
+from maizescan import Model, adapt
+from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import fingerprint
 from maizescan.datasets.seen import sketch_marks, were_seen
 
@@ -31,3 +33,13 @@ def test_blank_photos_are_not_copies_of_each_other(tmp_path):
 
 def test_stored_sketches_stay_valid():
     assert were_seen([RELEASED / "pictures/healthy.png"], {"~MsuZB1rbWYRR6JAYKQxieQ"}) == [True]
+
+
+def test_train_and_adapt_write_the_marks_that_know_a_copy(trained, tmp_path):
+    white = class_folders(tmp_path / "white", labels=["white spot"], count=4, seed=5)
+    learnt = next(s.path for s in load_samples(trained / "photos.csv") if s.split == "train")
+    originals = [learnt, next(white.rglob("*.png"))]
+    copies = [save(Image.open(path), tmp_path / f"{number}.jpg", quality=90) for number, path in enumerate(originals)]
+    adapted = adapt(white, tmp_path / "local.onnx", model=trained).path
+    assert were_seen(copies, Model(trained).seen_photos) == [True, False]
+    assert were_seen(copies, Model(adapted).seen_photos) == [True, True]
