@@ -9,7 +9,19 @@ from maizescan.decision.tail import REASON_CODES
 from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.training.recipe import Recipe
 
-LAYERS = ["cli", "server", "survey", "training", "evaluation", "decision", "datasets", "diagnosis", "photos", "tables"]
+LAYERS = [
+    "cli",
+    "server",
+    "survey",
+    "training",
+    "evaluation",
+    "decision",
+    "datasets",
+    "lesions",
+    "diagnosis",
+    "photos",
+    "tables",
+]
 SOURCE = ROOT / "src" / "maizescan"
 
 

@@ -15,6 +15,7 @@ from maizescan.cli import (
     evaluate,
     explain,
     export,
+    measure,
     notes,
     review,
     serve,
@@ -29,7 +30,7 @@ from maizescan.cli.common import CleanlyEndingGroup
     cls=CleanlyEndingGroup,
     commands=[
         *(diagnose.diagnose, notes.notes, explain.explain, survey.survey, serve.serve, webapp.app),
-        *(review.review, adapt.adapt),
+        *(measure.measure, review.review, adapt.adapt),
         *(dataset.dataset, train.train, export.export, evaluate.evaluate, benchmark.benchmark),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100},

@@ -120,7 +120,7 @@ def _length(text: str, size: int) -> int:
 
 
 @lru_cache(maxsize=128)
-def _lettering(text: str, size: int) -> Image.Image:
+def lettering(text: str, size: int) -> Image.Image:
     stencil = Image.new("L", (_length(text, size) + size, 2 * size))
     ImageDraw.Draw(stencil).text((0, 0), text, 255, _font(size, ascii_only=text.isascii()))
     return stencil
@@ -144,14 +144,14 @@ def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
     sheet = Image.new("RGB", (width, caption_height + ceil(len(panels) / columns) * cell_height), PAPER)
     top = MARGIN
     for line, size in lines:
-        sheet.paste(INK, (MARGIN, top), _lettering(line, size))
+        sheet.paste(INK, (MARGIN, top), lettering(line, size))
         top += round(size * LINE_SPACING)
     for position, panel in enumerate(panels):
         row, column = divmod(position, columns)
         left, top = MARGIN + column * cell_width, caption_height + row * cell_height
         sheet.paste(panel.picture, (left, top + title_height))
         for words, colour in panel.title:
-            sheet.paste(colour, (left, top), _lettering(words, TEXT_SIZE))
+            sheet.paste(colour, (left, top), lettering(words, TEXT_SIZE))
             left += _length(words, TEXT_SIZE)
     return sheet
 

@@ -1,0 +1,86 @@
+"""Tell leaves from a plain ground, such as paper, cloth or a scanner's lid, by the ground's own colour."""
+
+import cv2
+import numpy as np
+
+from maizescan.lesions.regions import Floats, Region, filled, flooded, grown, parts_of, reaching_the_frame, shrunk
+from maizescan.photos.decode import Pixels
+
+LEAST_GROUND = 0.02  # of the picture
+LEAST_PLAIN = 0.7  # of the ground around the leaves
+SAMPLES = 5000
+DEEPEST_SHADE, BRIGHTEST = 0.35, 1.3  # times the ground's colour
+# In levels of 255.
+MOST_ROUGHNESS = 3.0
+MOST_GREEN = 8
+SAME_TINT, OTHER_TINT = 9, 18
+LEAST_NOISE, MOST_NOISE = 4, 20
+
+
+def on_plain_ground(pixels: Pixels, guess: Region) -> Region | None:
+    """What lies on the ground, or None if that is not plain. `guess` is where the network sees leaves."""
+    reach = max(2, max(guess.shape) // 25)
+    colours = cv2.blur(pixels, (3, 3)).astype(np.float32)
+    near = grown(guess, reach)
+    around = grown(guess, 2 * reach) & ~grown(guess, reach // 4) if guess.any() else ~guess
+    if around.mean() < LEAST_GROUND:
+        return None
+    ground, noise = _ground_colours(colours, around)
+    gap, tint = _differences(colours, ground)
+    grey = cv2.extractChannel(colours, 1)
+    is_smooth = cv2.blur(np.abs(grey - cv2.blur(grey, (7, 7))), (7, 7)) < MOST_ROUGHNESS
+    if (is_smooth & (tint < OTHER_TINT))[around].mean() < LEAST_PLAIN or _is_green(ground)[around].mean() > 0.5:
+        return None
+
+    is_bare, is_other = gap < noise, tint > OTHER_TINT
+    # A table beyond the paper, or an arm, comes in from the frame. Nothing green is given up on the network's word.
+    is_beyond = reaching_the_frame(is_other & ~near & ~_is_green(colours))
+    is_shadow = (tint < SAME_TINT) & is_smooth & ~grown(guess, reach // 4)
+    outside = shrunk(is_bare, 1) | shrunk(is_shadow, 1) | is_beyond
+    objects = flooded(pixels, shrunk(is_other & ~is_beyond, 2), outside)
+    return filled(objects) & ~_holes(objects, is_bare)
+
+
+def _ground_colours(colours: Floats, around: Region) -> tuple[Floats, float]:
+    """What the bare ground would look like at each pixel, as light falls off across it; and how far it strays."""
+    height, width = around.shape
+    chosen = np.flatnonzero(around)
+    rows, columns = np.divmod(chosen[:: 1 + len(chosen) // SAMPLES], width)
+    samples, terms = colours[rows, columns], _quadratic(rows / height, columns / width)
+    misfits = np.linalg.norm(samples - np.median(samples, axis=0), axis=1)
+    for _ in range(4):  # Least trimmed squares: shadows and labels must not pull the fit.
+        kept = misfits <= np.quantile(misfits, 0.7)
+        weights = np.linalg.lstsq(terms[kept], samples[kept], rcond=0.01)[0]
+        misfits = np.linalg.norm(samples - terms @ weights, axis=1)
+    down, across = (np.mgrid[:32, :32] + 0.5) / 32
+    coarse = (_quadratic(down, across) @ weights).clip(1, 255).astype(np.float32)
+    noise = np.clip(3 * np.median(misfits), LEAST_NOISE, MOST_NOISE)
+    return np.asarray(cv2.resize(coarse, (width, height)), np.float32), float(noise)
+
+
+def _quadratic(down: Floats, across: Floats) -> Floats:
+    y, x = 2 * down - 1, 2 * across - 1
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+
+
+def _differences(colours: Floats, ground: Floats) -> tuple[Floats, Floats]:
+    """How far each colour is from the ground's, and how far from the ground's in any light or shade."""
+
+    def dot(first: Floats, second: Floats) -> Floats:
+        return np.asarray(cv2.transform(first * second, np.ones((1, 3))), np.float32)
+
+    light = (dot(colours, ground) / dot(ground, ground)).clip(DEEPEST_SHADE, BRIGHTEST)
+    gap, tint = colours - ground, colours - cv2.merge([light] * 3) * ground
+    return np.sqrt(dot(gap, gap)), np.sqrt(dot(tint, tint))
+
+
+def _is_green(colours: Floats) -> Region:
+    red, green, blue = np.moveaxis(colours, -1, 0)
+    return np.asarray((green > red) & (green > blue + MOST_GREEN))
+
+
+def _holes(objects: Region, is_bare: Region) -> Region:
+    """Where the ground shows through. A pale lesion has the ground's colour only here and there."""
+    numbers, areas = parts_of(filled(objects) & ~objects)
+    bare = np.bincount(numbers[is_bare], minlength=len(areas))
+    return np.asarray(((areas > 0) & (bare > 0.5 * areas))[numbers])
