@@ -6,6 +6,7 @@ export const routes = {
   check: "#/check",
   visits: "#/visits",
   about: "#/about",
+  guide: (label = "", other = "") => `#/guide/${encodeURIComponent(label)}/${encodeURIComponent(other)}`,
   /** @param {string} like an earlier visit to the same field */
   newVisit: (like = "") => `#/new/${like}`,
   /** @param {string} id */

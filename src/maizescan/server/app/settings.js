@@ -3,7 +3,7 @@
 /** Several copies of the app may share an origin, each under its own path. */
 export const STORAGE_NAME = `maizescan:${new URL(".", import.meta.url).pathname}`;
 
-/** @typedef {"language" | "route" | "token"} Preference */
+/** @typedef {"autoShutter" | "language" | "route" | "token"} Preference */
 
 /** @type {Site} */
 export let site;

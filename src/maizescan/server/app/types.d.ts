@@ -156,7 +156,7 @@ interface Notice {
 
 interface Page {
   title: string;
-  tab?: "check" | "visits" | "about";
+  tab?: "check" | "visits" | "guide" | "about";
   back?: { href: string; text: string };
   content: Html;
   actions?: Html;
