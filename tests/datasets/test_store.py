@@ -168,3 +168,47 @@ def test_a_store_among_class_folders_corrects_them(tmp_path):
     LabelStore(tmp_path).set([entry(first, "red_spot"), entry(second, "leave_out")])
     assert [sample.label for sample in load_samples(tmp_path)] == ["red_spot"] * 3
     assert len(load_samples(tmp_path / STORE_NAME)) == 1
+
+
+def test_a_sheet_that_was_open_meanwhile_keeps_both_its_edits_and_the_labels_given_since(store, tmp_path):
+    _, two, three, four, five = table(store.path)
+    store.set([entry(tmp_path / "6.jpg", "rust"), entry(tmp_path / "North/2.jpg", "smut")])
+    store.set([entry(tmp_path / "North/3.jpg", "rust")])
+    store.remove([content_id(tmp_path / "North/4.jpg")])
+    edited = [two | {"severity_percent": 5, "Note": "ask"}, three | {"label": "healthy"}, four, five]
+    expected = {"2.jpg": "smut / severity: 5", "3.jpg": "healthy", "5.jpg": "plant: rust", "6.jpg": "rust"}
+    for number in (7, 8):  # The person goes on labelling, and saves the sheet again.
+        store.path.write_text(as_csv(edited), newline="")
+        assert said(tmp_path) == expected
+        store.set([entry(tmp_path / f"{number}.jpg", "healthy")])
+        expected[f"{number}.jpg"] = "healthy"
+        assert {Path(row["path"]).name: row["Note"] for row in table(store.path)} == dict.fromkeys(expected, "") | {
+            "2.jpg": "ask"
+        }
+
+
+def test_deleting_the_newest_row_or_the_whole_store_is_taken_as_meant(store, tmp_path):
+    store.set([entry(tmp_path / "6.jpg", "rust")])
+    store.path.write_text(as_csv(table(store.path)[:-1]), newline="")
+    assert len(said(tmp_path)) == 5
+    store.path.unlink()
+    store.set([entry(tmp_path / "7.jpg", "rust")])
+    assert said(tmp_path) == {"7.jpg": "rust"}
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from(["rust", "smut", None])), max_size=6), st.data())
+@settings(max_examples=25, deadline=None, derandomize=True)
+def test_saving_any_earlier_revision_unedited_changes_nothing(steps, data):
+    with tempfile.TemporaryDirectory() as folder:
+        store = LabelStore(folder)
+        store.set([entry(Path(folder, "0"), "healthy")])
+        opened = [store.path.read_bytes()]
+        for number, label in steps:
+            each = entry(Path(folder, str(number)), label)
+            store.set([each]) if label else store.remove([each.photo_id])
+            opened.append(store.path.read_bytes())
+            with Path(folder, f".{STORE_NAME}.history").open("ab") as history:
+                history.write(b'\n["cut sho')
+        latest = dict(store.entries())
+        store.path.write_bytes(data.draw(st.sampled_from(opened)))
+        assert store.entries() == latest

@@ -89,7 +89,7 @@ def test_a_sort_of_only_some_columns_is_refused(survey, farm, out):
 
 
 def test_copies_of_a_picture_share_a_label_and_may_not_disagree(survey, farm, out):
-    photo(farm / "North/3.tif", "rust")
+    photo(farm / "South/3.tif", "rust")
     survey(farm)
     type_in(out, {0: "healthy", 3: "maize streak"})
     with pytest.raises(MaizescanError, match=r"3\.tif is the same picture as 0\.tif"):

@@ -5,6 +5,7 @@ as text between changes, which makes that quick.
 """
 
 import os
+import secrets
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,7 +17,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from maizescan.datasets.store.entry import Entry
-from maizescan.datasets.store.sheet import entry_line, header_line, parse_store
+from maizescan.datasets.store.history import History
+from maizescan.datasets.store.sheet import Sheet, entry_line, header_line, parse_store
 from maizescan.datasets.vocabulary import NO_LABELS
 from maizescan.errors import MaizescanError, some_of
 from maizescan.files import locked, replacing, sync_folder
@@ -47,7 +49,8 @@ class LabelStore:
         self._turn = threading.RLock()
         self._content = b""
         self._entries: dict[str, Entry] = {}
-        self._other_columns: dict[str, str] = {}
+        self._sheet = Sheet({}, {}, "")  # It lacks some of the entries if a spreadsheet saved old rows.
+        self._history = History(self.path)
         self._lines: dict[str, tuple[Entry, bytes]] = {}
         self._way_to = cache(self._relative)
 
@@ -59,7 +62,8 @@ class LabelStore:
                 refuse_large(str(self.path), self.path.stat().st_size)
                 content = self.path.read_bytes()
             if content != self._content:  # Times and sizes can miss a quick change.
-                self._entries, self._other_columns = parse_store(self.path, content) if content else ({}, {})
+                self._sheet = parse_store(self.path, content) if content else Sheet({}, {}, "")
+                self._entries = self._history.caught_up(self._sheet.entries, self._sheet.revision)
                 self._content, self._lines = content, {}
             return MappingProxyType(self._entries)
 
@@ -95,7 +99,7 @@ class LabelStore:
             for photo_id, entry in entries.items():
                 if entry is not (old := self._entries.get(photo_id)):
                     entries[photo_id] = _completed(entry, old, now)
-            if entries != self._entries:
+            if not entries == self._entries == self._sheet.entries:
                 self._write(entries)
 
     def _change(self, wanted: Mapping[str, Entry | None], only_if: Mapping[str, Entry | None] | None = None) -> Change:
@@ -120,18 +124,24 @@ class LabelStore:
         for photo_id, entry in entries.items():
             kept = self._lines.get(photo_id)
             lines[photo_id] = kept if kept and kept[0] is entry else (entry, self._line(entry))
-        header = header_line(self._other_columns.values())
+        revision = secrets.token_hex(6)  # Not a count: a copy on another computer would reach the same numbers.
+        header = header_line(self._sheet.other_columns.values(), revision)
         content = header + b"".join([line for _, line in lines.values()])
         try:
             with replacing(self.path) as draft:
                 draft.write_bytes(content)
         except PermissionError:
             raise MaizescanError(f"{self.path} cannot be written. If a spreadsheet has it open, close it.") from None
+        before = [self._line(old) for photo_id, old in self._entries.items() if entries.get(photo_id) is not old]
+        after = [line for photo_id, (new, line) in lines.items() if self._entries.get(photo_id) is not new]
+        self._history.add(self._sheet.revision, header + b"".join(before), header + b"".join(after))
         sync_folder(self.path.parent)
         self._content, self._entries, self._lines = content, dict(entries), lines
+        self._sheet = self._sheet._replace(entries=self._entries, revision=revision)
 
     def _line(self, entry: Entry) -> bytes:
-        return entry_line(entry, (self._way_to(entry.path.parent) / entry.path.name).as_posix(), self._other_columns)
+        link = (self._way_to(entry.path.parent) / entry.path.name).as_posix()
+        return entry_line(entry, link, self._sheet.other_columns)
 
     def _relative(self, folder: Path) -> Path:
         """So that the store and its photos can move together."""

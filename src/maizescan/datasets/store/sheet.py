@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from maizescan.datasets.manifest import TICKS
 from maizescan.datasets.store.entry import Entry, content_id
@@ -26,6 +27,14 @@ COLUMNS = (
     *("path", "label", "no_label", "plant_label", "severity_percent", "group", "random_sample"),
     *("model_answer", "model_confidence", "model", "time", "from_input", "bytes", "photo_id", "format_version"),
 )
+# The name of an empty column. In the header, it outlasts any sort, filter or deletion of rows.
+_REVISION = re.compile("revision_([0-9a-f]{12})")
+
+
+class Sheet(NamedTuple):
+    entries: dict[str, Entry]
+    other_columns: dict[str, str]  # those that a person added
+    revision: str  # empty if a person deleted its column
 
 
 def path_check(path_cell: str) -> str:
@@ -49,8 +58,8 @@ def is_store(path: Path) -> bool:
     return all(re.search(column, top, re.I) for column in (rb"photo[ _-]id", rb"plant[ _-]label"))
 
 
-def header_line(other_columns: Iterable[str]) -> bytes:
-    return _line([*COLUMNS, *other_columns], SPREADSHEET_ENCODING)
+def header_line(other_columns: Iterable[str], revision: str) -> bytes:
+    return _line([*COLUMNS, f"revision_{revision}", *other_columns], SPREADSHEET_ENCODING)
 
 
 def entry_line(entry: Entry, link: str, other_columns: Iterable[str]) -> bytes:
@@ -67,7 +76,7 @@ def entry_line(entry: Entry, link: str, other_columns: Iterable[str]) -> bytes:
         "format_version": FORMAT_VERSION,
     }
     ours = [cells[column] if column in cells else getattr(entry, column) for column in COLUMNS]
-    return _line([*ours, *map(entry.other_cells.get, other_columns)])
+    return _line([*ours, None, *map(entry.other_cells.get, other_columns)])
 
 
 def _line(cells: Iterable[object], encoding: str = "utf-8") -> bytes:
@@ -76,8 +85,7 @@ def _line(cells: Iterable[object], encoding: str = "utf-8") -> bytes:
     return text.getvalue().encode(encoding, "backslashreplace")
 
 
-def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str, str]]:
-    """The entries, and the columns that a person added."""
+def parse_store(path: Path, content: bytes) -> Sheet:
     table = parse_csv(str(path), content, Wanted(["path", "photo_id"], COLUMNS))
     for version in {row.cells.get("format_version", "") for row in table.rows}:
         if (_number(version, f"{path}: format_version") or 0) > FORMAT_VERSION:
@@ -87,7 +95,10 @@ def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str,
     if lost := [column for column in COLUMNS if column not in table.columns]:
         raise MaizescanError(f"{path} is not a label store, or has lost its column {some_of(lost)}.")
     table.refuse_repeated(COLUMNS)
-    others = {key: name for key, name in table.columns.items() if key not in COLUMNS}
+    revisions = {key: match[1] for key in table.columns if (match := _REVISION.fullmatch(key))}
+    others = {key: name for key, name in table.columns.items() if key not in COLUMNS and key not in revisions}
+    if noted := next((row for row in table.rows for key in revisions if not is_missing(row.cells[key])), None):
+        raise MaizescanError(f"{path}, line {noted.line}: the revision column stays empty. Add a column for notes.")
     checks = [path_check(row.cells["path"]) for row in table.rows]
     all_checks = set(checks)
     entries: dict[str, Entry] = {}
@@ -101,7 +112,7 @@ def parse_store(path: Path, content: bytes) -> tuple[dict[str, Entry], dict[str,
             raise MaizescanError(
                 f"{place}: an earlier row ({first.path.name}) labels the same photo '{first.wording}'. Delete one."
             )
-    return entries, others
+    return Sheet(entries, others, next(iter(revisions.values()), ""))
 
 
 def _entry(folder: Path, row: Row, place: str, other_columns: Iterable[str]) -> Entry:
