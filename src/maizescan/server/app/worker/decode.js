@@ -16,9 +16,13 @@ export async function decode(photo) {
     Math.min(width, frame?.displayWidth ?? width),
     Math.min(height, frame?.displayHeight ?? height),
   );
-  context.fillStyle = "white"; // What shows through a transparent photo, as in Python.
-  context.fillRect(0, 0, width, height);
-  context.imageSmoothingQuality = "high";
+  if (frame) {
+    context.globalCompositeOperation = "copy";
+  } else {
+    context.fillStyle = "white"; // What shows through a transparent photo, as in Python.
+    context.fillRect(0, 0, width, height);
+  }
+  if (frame?.displayWidth !== context.canvas.width) context.imageSmoothingQuality = "high";
   context.drawImage(image, 0, 0, context.canvas.width, context.canvas.height);
   image.close();
   return context;

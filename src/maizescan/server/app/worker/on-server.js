@@ -5,7 +5,7 @@ import { authorization } from "../settings.js";
 import { newContext } from "./decode.js";
 import { nearest } from "./resize.js";
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 /** @type {Record<number, TextKey>} */
 const REFUSALS = { 401: "tokenChanged", 503: "serverBusy" };
@@ -19,21 +19,33 @@ const REFUSALS = { 401: "tokenChanged", 503: "serverBusy" };
 export async function diagnoseOnServer(photo, info, token) {
   const body = new FormData();
   body.append("files", photo, "leaf");
-  const response = await fetch(new URL("../v1/diagnose?mask=true", import.meta.url), {
-    method: "POST",
-    body,
-    headers: authorization(token),
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  }).catch(() => Promise.reject(new Problem("serverUnreachable")));
-  if (!response.ok) throw new Problem(REFUSALS[response.status] ?? "failed", { cause: `HTTP ${response.status}` });
-
-  const [record] = await response.json();
+  const record = await send(body, token).catch((error) => {
+    // No connection, no answer in time, an answer cut short, or a proxy's page in place of one.
+    throw error instanceof Problem ? error : new Problem("serverUnreachable");
+  });
   if (record.status === "error") throw new Problem("unreadable");
   const { status, label, confidence, probabilities, reason_code, conditions, severity_percent, model } = record;
   const diagnosis = { status, label, confidence, probabilities, reason_code, conditions, severity_percent, model };
   const { reasons, sizes } = info.severity;
   const code = Object.keys(reasons).find((key) => reasons[key] === record.severity_reason) ?? null;
   return { diagnosis: { ...diagnosis, severity_reason_code: code }, mask: await maskFrom(record.mask, sizes) };
+}
+
+/**
+ * @param {FormData} body
+ * @param {string | null} token
+ */
+async function send(body, token) {
+  const response = await fetch(new URL("../v1/diagnose?mask=true", import.meta.url), {
+    method: "POST",
+    body,
+    headers: authorization(token),
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  if (!response.ok) throw new Problem(REFUSALS[response.status] ?? "serverUnreachable");
+  const [record] = await response.json();
+  if (!record.status) throw new Problem("serverUnreachable");
+  return record;
 }
 
 /**

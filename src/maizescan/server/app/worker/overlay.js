@@ -2,14 +2,15 @@
 
 import { newContext } from "./decode.js";
 
-const LESION = 2;
+const [LESION, RIM] = [2, 3];
 // No leaf, soil or lesion is magenta. It is faint inside, so that the lesion can still be judged.
-const COLOURS = [
+const RGBA = [
   [22, 24, 28, 150],
   [0, 0, 0, 0],
   [255, 0, 200, 60],
+  [255, 0, 200, 255],
 ];
-const LESION_RIM = [255, 0, 200, 255];
+const COLOURS = new Uint32Array(Uint8Array.from(RGBA.flat()).buffer);
 
 /**
  * @param {Pixels} mask
@@ -17,10 +18,13 @@ const LESION_RIM = [255, 0, 200, 255];
  */
 export async function overlayOf({ data, width, height }) {
   const image = new ImageData(width, height);
-  data.forEach((value, at) => {
-    const onRim = value === LESION && [at - 1, at + 1, at - width, at + width].some((next) => data[next] < LESION);
-    image.data.set(onRim ? LESION_RIM : COLOURS[value], 4 * at);
-  });
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let at = 0; at < data.length; at++) {
+    const onRim =
+      data[at] === LESION &&
+      (data[at - 1] < LESION || data[at + 1] < LESION || data[at - width] < LESION || data[at + width] < LESION);
+    pixels[at] = COLOURS[onRim ? RIM : data[at]];
+  }
   const context = newContext(width, height);
   context.putImageData(image, 0, 0);
   return (await context.canvas.convertToBlob()).arrayBuffer();

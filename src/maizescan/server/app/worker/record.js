@@ -35,17 +35,16 @@ export function decide(outputs, model) {
 /**
  * Add the severity, or else the first reason why a number would mislead.
  * @param {Diagnosis} diagnosis
- * @param {() => Promise<Outputs>} run the severity file, which is slow, so only if its answer matters
+ * @param {Outputs} outputs of the severity file
  * @param {SeverityInfo} info
- * @returns {Promise<Diagnosis>}
+ * @returns {Diagnosis}
  */
-export async function measure(diagnosis, run, info) {
+export function measure(diagnosis, outputs, info) {
   const { label, reason_code, conditions } = diagnosis;
   /** @param {string | null} code */
   const unmeasured = (code) => ({ ...diagnosis, severity_reason_code: code });
   if (info.unmeasured_reasons.includes(reason_code ?? "")) return unmeasured(reason_code);
   if (conditions.some((found) => info.unmeasured_labels.includes(found.label))) return unmeasured("not_validated");
-  const outputs = await run();
   const [percent] = numbers(outputs.severity_percent);
   if (!numbers(outputs.leaf_found)[0]) return unmeasured("no_leaf");
   if (conditions.length && percent < info.least_sick_percent) return unmeasured("lesions_not_found");
