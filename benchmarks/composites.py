@@ -31,6 +31,11 @@ def picture(sample):
 
 def of_known_area(healthy, drawn, chance):
     """Drawn lesions on a blade cut from the middle of a healthy leaf. Gives the photo and its true severity."""
+    photo, blade, lesions = composite(healthy, drawn, chance)
+    return photo, 100 * float(lesions[blade].mean()) / 255
+
+
+def composite(healthy, drawn, chance):
     blade = Image.new("L", (SIDE, SIDE))
     margin = SIDE * chance.uniform(0.05, 0.2)
     ImageDraw.Draw(blade).ellipse((margin, -SIDE * 0.4, SIDE - margin, SIDE * 1.4), fill=255)
@@ -39,7 +44,7 @@ def of_known_area(healthy, drawn, chance):
     leaf.paste(picture(drawn), mask=lesions.filter(ImageFilter.GaussianBlur(1)))
     photo = Image.new("RGB", (SIDE, SIDE), chance.choice(GROUNDS))
     photo.paste(leaf, mask=blade)
-    return photo, 100 * float(np.asarray(lesions)[np.asarray(blade) > 0].mean()) / 255
+    return photo, np.asarray(blade) > 0, np.asarray(lesions)
 
 
 def halves(first, second):

@@ -28,6 +28,7 @@ from maizescan.photos.sizes import nearest
 
 SEARCH_PIXELS = 400_000
 LEAST_OF_PICTURE = 0.002
+LEAST_SEEN = 0.25  # of a thing on a plain ground, by the network, for it to be a leaf
 # Of the largest leaf. Among other plants, a small patch is a leaf in the background.
 LEAST_ON_PLAIN_GROUND, LEAST_ELSEWHERE = 0.04, 0.3
 
@@ -44,14 +45,17 @@ def find_leaves(pixels: Pixels, model: SeverityModel) -> tuple[Iterator[Outline]
     small = resized(pixels, scaled(size_of(pixels), min(1, (SEARCH_PIXELS / pixels[..., 0].size) ** 0.5)))
     guess = _seen_as_leaf(small, model)
     objects = on_plain_ground(small, guess)
-    is_plain = objects is not None
-    numbers, areas = parts_of(filled(guess) if objects is None else objects)
-    parts = [numbers == number for number in np.flatnonzero(areas >= LEAST_OF_PICTURE * guess.size)]
-    if is_plain:
-        parts = [part for part in parts if _is_leaf(small, part, guess, model)]
+    parts = [] if objects is None else [part for part in _parts(objects) if _is_leaf(small, part, guess, model)]
+    is_plain = bool(parts)
+    parts = parts or _parts(filled(guess))
     least = max(map(np.count_nonzero, parts), default=0) * (LEAST_ON_PLAIN_GROUND if is_plain else LEAST_ELSEWHERE)
     leaves = _in_order([part for part in parts if np.count_nonzero(part) >= least])
     return (_outline(pixels, leaf, is_plain) for leaf in leaves), is_plain
+
+
+def _parts(region: Region) -> list[Region]:
+    numbers, areas = parts_of(region)
+    return [numbers == number for number in np.flatnonzero(areas >= LEAST_OF_PICTURE * region.size)]
 
 
 def _seen_as_leaf(pixels: Pixels, model: SeverityModel) -> Region:
@@ -61,10 +65,10 @@ def _seen_as_leaf(pixels: Pixels, model: SeverityModel) -> Region:
 
 def _is_leaf(pixels: Pixels, part: Region, guess: Region, model: SeverityModel) -> bool:
     """Not a label, a coin or a ruler. The network may have missed a small leaf from afar, so it looks again."""
-    if guess[part].mean() > 0.5:
+    if guess[part].mean() > LEAST_SEEN:
         return True
     box = _box_around(part, margin=max(part.shape) // 50)
-    return bool(_seen_as_leaf(pixels[box], model)[part[box]].mean() > 0.5)
+    return bool(_seen_as_leaf(pixels[box], model)[part[box]].mean() > LEAST_SEEN)
 
 
 def _in_order(leaves: list[Region]) -> list[Region]:

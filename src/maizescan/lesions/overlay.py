@@ -12,6 +12,7 @@ from maizescan.diagnosis.result import severity_text
 from maizescan.lesions.regions import resized, resized_region, scaled, size_of
 from maizescan.lesions.result import Leaf
 from maizescan.photos.decode import Pixels
+from maizescan.photos.sizes import Size
 
 FEWEST_PIXELS, MOST_PIXELS = 500_000, 2_200_000
 NUMBERED = 50  # on each leaf; more numbers would hide it
@@ -19,21 +20,24 @@ MARGIN, TEXT_SIZE, LINE = 12, 22, 30
 NARROWEST = 640
 
 
-def draw_overlay(pixels: Pixels, mask: Pixels, leaves: list[tuple[Leaf, tuple[float, float]]], title: str) -> bytes:
-    """A JPEG. Each leaf comes with the place for its number."""
-    zoom = float(np.sqrt(np.clip(mask.size, FEWEST_PIXELS, MOST_PIXELS) / mask.size))
-    size = scaled(size_of(mask), zoom)
+def draw_outlines(pixels: Pixels, mask: Pixels, size: Size) -> Image.Image:
     picture = resized(pixels, size)
     for region, colour, thickness in ((mask != BACKGROUND, LEAF_COLOUR, 2), (mask == LESION, LESION_COLOUR, 1)):
         contours, _ = cv2.findContours(
             resized_region(region, size).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
         )
         cv2.drawContours(picture, contours, -1, ImageColor.getrgb(colour), thickness)
+    return Image.fromarray(picture)
 
+
+def draw_overlay(pixels: Pixels, mask: Pixels, leaves: list[tuple[Leaf, tuple[float, float]]], title: str) -> bytes:
+    """A JPEG. Each leaf comes with the place for its number."""
+    zoom = float(np.sqrt(np.clip(mask.size, FEWEST_PIXELS, MOST_PIXELS) / mask.size))
+    size = scaled(size_of(mask), zoom)
     lines = [title] * bool(title) + [_summary(leaf) for leaf, _ in leaves]
     top = 2 * MARGIN + LINE * len(lines)
     page = Image.new("RGB", (max(NARROWEST, size[0]), top + size[1]), PAPER)
-    page.paste(Image.fromarray(picture), (0, top))
+    page.paste(draw_outlines(pixels, mask, size), (0, top))
     for row, line in enumerate(lines):
         page.paste(INK, (MARGIN, MARGIN + row * LINE), lettering(line, TEXT_SIZE))
 

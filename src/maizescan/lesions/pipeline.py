@@ -12,14 +12,14 @@ from maizescan.diagnosis.model_file import SeverityModel
 from maizescan.errors import MaizescanError
 from maizescan.lesions.leaves import Outline, find_leaves
 from maizescan.lesions.mask import lesion_mask
-from maizescan.lesions.overlay import draw_overlay
-from maizescan.lesions.regions import Region, scaled
+from maizescan.lesions.overlay import draw_outlines, draw_overlay
+from maizescan.lesions.regions import Region, scaled, size_of
 from maizescan.lesions.result import REASONS, Leaf, Lesion, MeasuredPhoto, Scale, Unmeasurable
 from maizescan.lesions.scanner import scanner_dpi
 from maizescan.lesions.shapes import Shape, shapes_in
 from maizescan.lesions.sheet import MM_PER_INCH, flattened
 from maizescan.photos.decode import Photo, PhotoError, Pixels, decode, read_whole
-from maizescan.photos.sizes import Size
+from maizescan.photos.sizes import Size, fitted
 
 MOST_PIXELS = 18_000_000  # an A3 scan at 300 dpi
 FINEST_DPI = 300  # A spot of 1 mm is then 12 pixels across.
@@ -36,16 +36,17 @@ def measure(
     *,
     dpi: float | None = None,
     overlay: bool = False,
+    mask: bool = False,
     severity_model: str | os.PathLike[str] | SeverityModel | None = None,
 ) -> MeasuredPhoto:
     """Measure each leaf and lesion in a path, bytes, binary file object, PIL image or uint8 RGB array.
 
-    `dpi` is a scan's resolution. With `overlay`, the result holds a numbered picture as a JPEG.
+    `dpi` is a scan's resolution. With `overlay`, the result holds a numbered picture, and with `mask` an array.
     A photo that cannot be read or measured gives a result with a `reason`, not an exception.
     """
     if not isinstance(severity_model, SeverityModel):
         severity_model = _bundled() if severity_model is None else SeverityModel(severity_model)
-    return measure_photo(photo, severity_model, dpi=dpi, overlay=overlay)
+    return measure_photo(photo, severity_model, dpi=dpi, overlay=overlay, mask=mask)
 
 
 @cache
@@ -59,7 +60,13 @@ def check_dpi(dpi: float | None) -> None:
 
 
 def measure_photo(
-    photo: Photo, model: SeverityModel, *, dpi: float | None = None, overlay: bool = False, title: str = ""
+    photo: Photo,
+    model: SeverityModel,
+    *,
+    dpi: float | None = None,
+    overlay: bool = False,
+    mask: bool = False,
+    title: str = "",
 ) -> MeasuredPhoto:
     """`measure`, with a model that is open. `title` heads the overlay. May run on any thread."""
     check_dpi(dpi)
@@ -70,7 +77,7 @@ def measure_photo(
         outlines, is_plain = find_leaves(pixels, model)
         if scale == "scanner" and not is_plain:  # A field photo, on which an editor wrote a number.
             scale = per_mm = None
-        mask = np.zeros(pixels.shape[:2], np.uint8)
+        regions = np.zeros(pixels.shape[:2], np.uint8)
         leaves: list[tuple[Leaf, tuple[float, float]]] = []
         reason = "no_leaf"
         for outline in outlines:
@@ -78,7 +85,7 @@ def measure_photo(
                 reason = flaw
                 continue
             lesions, shapes = lesions_on(pixels, outline, model, per_mm)
-            mask[outline.box] |= outline.region.view(np.uint8) + lesions
+            regions[outline.box] |= outline.region.view(np.uint8) + lesions
             leaves.append((_leaf(len(leaves) + 1, outline, shapes, per_mm), _centre(outline)))
         if not leaves:
             raise Unmeasurable(reason)
@@ -91,8 +98,15 @@ def measure_photo(
         scale=scale,
         pixels_per_mm=per_mm and round(per_mm, 4),
         plain_ground=is_plain,
-        overlay=draw_overlay(pixels, mask, leaves, title) if overlay else None,
+        overlay=draw_overlay(pixels, regions, leaves, title) if overlay else None,
+        mask=regions if mask else None,
     )
+
+
+def outlined(photo: Photo, model: SeverityModel, longest_side: int) -> Image.Image | None:
+    """A small picture of what is counted, without words or numbers. None if the photo cannot be measured."""
+    mask = measure_photo(photo, model, mask=True).mask
+    return None if mask is None else draw_outlines(_picture(photo, None)[0], mask, fitted(size_of(mask), longest_side))
 
 
 def _picture(photo: Photo, dpi: float | None) -> tuple[Pixels, Scale | None, float | None]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from maizescan.photos.decode import Pixels
+
 Scale = Literal["markers", "dpi", "scanner"]
 
 # The codes are stable. An unreadable photo has the code and the message of its `PhotoError`.
@@ -57,6 +59,7 @@ class MeasuredPhoto:
     reason_code: str | None = None
     reason: str | None = None
     overlay: bytes | None = field(default=None, repr=False)  # a JPEG
+    mask: Pixels | None = field(default=None, repr=False, compare=False)  # 0 is ground, 1 leaf and 2 lesion
     model: str
 
     @property

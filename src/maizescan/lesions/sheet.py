@@ -53,7 +53,8 @@ PAPERS = {"a4": Paper(210, 297, first_marker=40), "letter": Paper(215.9, 279.4, 
 
 
 def _corners(left: float, top: float, width: float, height: float) -> Points:
-    return np.array([(0, 0), (width, 0), (width, height), (0, height)], float) + np.array([left, top])
+    right, bottom = left + width, top + height
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
 
 
 def draw_sheet(name: str) -> Image.Image:
