@@ -29,7 +29,7 @@ from maizescan.server.limits import Backlog, Limits, too_large
 from maizescan.server.schemas import UPLOAD_BODY, UPLOAD_PROBLEMS, Options, Record, problems
 from maizescan.server.uploads import receiving
 
-Language = Annotated[str, Query(description=f"One of {', '.join(languages())}.")]
+Language = Annotated[str, Query(description=f"One of {', '.join(languages())}, or one that --notes adds.")]
 BAD_LANGUAGE = problems({422: "There are no notes in that language."})
 
 

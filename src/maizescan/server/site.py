@@ -9,9 +9,11 @@ from typing import Any, Literal
 
 from maizescan import __version__
 from maizescan.diagnosis import Model
-from maizescan.diagnosis.notes import Notes, headings, languages
+from maizescan.diagnosis.notes import SEVERITY_LIMITS, Notes
 from maizescan.diagnosis.result import SEVERITY_REASONS
 from maizescan.server.icon import icon_png
+from maizescan.server.translation import app_words
+from maizescan.tables.read import name_key
 
 FORMAT_VERSION = 1
 APP_FOLDER = Path(__file__).parent / "app"
@@ -25,6 +27,7 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".json": "application/json",
     ".png": "image/png",
+    ".svg": "image/svg+xml",
     ".txt": "text/plain",
 }
 
@@ -70,27 +73,32 @@ def integrity(content: bytes, algorithm: str) -> str:
 
 
 def _common_files(mode: Literal["server", "device"], notes: Notes) -> dict[str, bytes]:
-    settings = {
-        "generator": "maizescan",
-        "format_version": FORMAT_VERSION,
-        "version": __version__,
-        "mode": mode,
-        "languages": {
-            code: {
-                "name": name,
-                "headings": headings(code),
-                "notes": {label: asdict(note) for label, note in notes.in_language(code).items()},
-            }
-            for code, name in languages().items()
-        },
-    }
     written = {
         path.relative_to(APP_FOLDER).as_posix(): path.read_bytes()
         for path in sorted(APP_FOLDER.rglob("[!.]*"))
         if path.suffix in MEDIA_TYPES
     }
+    written |= {f"text/{code}.json": _json(app_words(code, language)) for code, language in notes.languages.items()}
+    drawings = {label: f"guide/drawings/{name_key(label)}.svg" for label in notes.in_language()}
+    settings = {
+        "generator": "maizescan",
+        "format_version": FORMAT_VERSION,
+        "version": __version__,
+        "mode": mode,
+        "severity_limits": SEVERITY_LIMITS,
+        "drawings": {label: file for label, file in drawings.items() if notes.is_maize and file in written},
+        "languages": {
+            code: {
+                "name": language.name,
+                "direction": "rtl" if language.right_to_left else "ltr",
+                "headings": language.headings,
+                "notes": {label: asdict(note) for label, note in notes.in_language(code).items()},
+            }
+            for code, language in notes.languages.items()
+        },
+    }
     return {SETTINGS: _json(settings), **written, **{f"icon-{side}.png": icon_png(side) for side in (192, 512)}}
 
 
 def _json(content: object) -> bytes:
-    return json.dumps(content, indent=1).encode()
+    return json.dumps(content, ensure_ascii=False, indent=1).encode()
