@@ -14,6 +14,7 @@ LAYERS = [
     "server",
     "survey",
     "training",
+    "litert",
     "evaluation",
     "decision",
     "datasets",
@@ -58,8 +59,8 @@ def test_every_reason_is_documented():
 
 def test_the_python_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    run_examples("diagnose")
-    assert capsys.readouterr().out.count("'status'") == 2
+    run_examples("python")
+    assert "maize_streak" in capsys.readouterr().out.splitlines()[0]
 
 
 def test_a_model_file_runs_without_maizescan_as_its_page_shows(tmp_path, trained, monkeypatch, capsys):

@@ -15,6 +15,12 @@ import psutil
 import pytest
 from helpers import COMMAND, EXAMPLE, ROOT, assert_refused, leaf, maizescan, maizescan_process, save
 
+# Ray reads these when it is imported. Despite its name, the first keeps it on loopback.
+os.environ |= {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),
+}
 pytest.importorskip("ray", reason="needs the ray extra")
 
 
@@ -26,10 +32,7 @@ def free_port():
 @pytest.fixture(scope="module")
 def cluster():
     port = free_port()
-    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:  # Ray needs a short path.
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Despite its name, this keeps Ray on loopback.
-        patch.setenv("RAY_AUTH_MODE", "token")
-        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+    with tempfile.TemporaryDirectory() as home:  # Ray needs a short path.
         # With reporting off, Ray still asks which cloud it is in unless this file says, and reports that it is off.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
         quiet = {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "nowhere:"}

@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,36 +18,13 @@ from maizescan.cli.common import PATH, classes_option, data_argument, needing, t
 @click.option("--folds", type=click.IntRange(2), metavar="K", help="Also cross-validate in K folds, by group.")
 @threads_option
 @click.option("--overwrite", is_flag=True, help="Replace the run that is there.")
-def train(
-    data: Path,
-    output: Path,
-    recipe: str,
-    teacher: Path | None,
-    epochs: int | None,
-    classes: list[str],
-    overrides: tuple[str, ...],
-    folds: int | None,
-    threads: int | None,
-    overwrite: bool,
-) -> None:
+def train(**options: Any) -> None:
     """Train a model on labelled photos.
 
     DATA is a folder of class folders, a CSV manifest, a label store or a survey's folder. Repeat the command to resume
     a stopped run.
     """
     with needing("train"):
-        from maizescan.training.recipe import load_recipe
-        from maizescan.training.run import Run
+        from maizescan.training import api
 
-    shorthand = {"schedule.epochs": epochs, "machine.threads": threads}
-    resolved = load_recipe(recipe, [*overrides, *(f"{key}={n}" for key, n in shorthand.items() if n)])
-    run = Run(output)
-    run.refuse_if_taken(overwrite=overwrite)
-
-    with needing("train"):  # After the quick checks, as PyTorch takes seconds to import.
-        from maizescan.training import train as training
-        from maizescan.training.distributed import leader_speaks
-
-    with leader_speaks():
-        samples = training.readable_samples(data, resolved, classes)
-        training.train(samples, run, resolved, teacher, folds=folds, overwrite=overwrite)
+        api.train(**options)

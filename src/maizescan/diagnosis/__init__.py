@@ -1,6 +1,6 @@
 """Run a model file on photos."""
 
-from maizescan.diagnosis.model import Model, diagnose
+from maizescan.diagnosis.model import Model, diagnose, diagnose_many
 from maizescan.diagnosis.result import DATA_URL, Condition, Diagnosis
 
-__all__ = ["DATA_URL", "Condition", "Diagnosis", "Model", "diagnose"]
+__all__ = ["DATA_URL", "Condition", "Diagnosis", "Model", "diagnose", "diagnose_many"]

@@ -13,10 +13,11 @@ from maizescan.diagnosis.bundled import file_at
 from maizescan.diagnosis.model_file import ClassifierFile, Evidence, Outputs, SeverityModel
 from maizescan.diagnosis.pictures import Pictures
 from maizescan.diagnosis.pipeline import Pipeline, evidence_in
-from maizescan.diagnosis.result import Destination, Diagnosis
+from maizescan.diagnosis.result import DATA_URL, Destination, Diagnosis
 from maizescan.errors import MaizescanError
 from maizescan.parallel import ordered_map
 from maizescan.photos.decode import Photo
+from maizescan.photos.find import find_photos
 
 
 class Model:
@@ -64,31 +65,39 @@ class Model:
         photo: Photo,
         *,
         severity: bool = False,
-        overlays: Destination | None = None,
-        masks: Destination | None = None,
+        overlays: Destination | bool | None = None,
+        masks: Destination | bool | None = None,
     ) -> Diagnosis:
         """Diagnose a path, bytes, binary file object, PIL image or uint8 RGB array.
 
         `severity` also measures the lesions. `overlays` and `masks` imply it; each is a folder to add a picture to,
-        or `maizescan.DATA_URL` to have the picture in the record.
+        or True to have the picture in the record, as a data URL.
         A photo that cannot be read gives a record with status `error`, not an exception.
         """
         return next(self.diagnose_many([photo], threads=1, severity=severity, overlays=overlays, masks=masks))
 
     def diagnose_many(
         self,
-        photos: Iterable[Photo],
+        photos: Iterable[Photo] | str | os.PathLike[str],
         *,
         threads: int | None = None,
         severity: bool = False,
-        overlays: Destination | None = None,
-        masks: Destination | None = None,
+        overlays: Destination | bool | None = None,
+        masks: Destination | bool | None = None,
     ) -> Iterator[Diagnosis]:
-        """One record per photo, lazily and in order, working on all cores unless `threads` says otherwise."""
-        if isinstance(photos, str | bytes | os.PathLike | io.IOBase) or getattr(photos, "ndim", None) == 3:
-            raise TypeError("diagnose_many takes an iterable of photos. For one photo, call diagnose.")
+        """One record for each photo of a folder or an iterable, lazily and in order.
+
+        It works on all cores unless `threads` says otherwise. The other arguments are those of `diagnose`.
+        """
+        if isinstance(photos, str | os.PathLike) and Path(photos).is_dir():
+            photos = _photos_in(photos)
+        if isinstance(photos, str | os.PathLike):
+            raise TypeError(f"There is no folder at {photos}. For one photo, call diagnose.")
+        if isinstance(photos, bytes | io.IOBase) or getattr(photos, "ndim", None) == 3:
+            raise TypeError("diagnose_many takes a folder or an iterable of photos. For one photo, call diagnose.")
         if threads is not None and threads < 1:
             raise ValueError("threads must be at least 1.")
+        overlays, masks = _destination(overlays), _destination(masks)
         pictures = Pictures(overlays=overlays, masks=masks)
         wanted = {"masks": masks is not None, "overlays": overlays is not None}
         pipeline = Pipeline(self.file, self.severity_model if severity or any(wanted.values()) else None, **wanted)
@@ -111,13 +120,41 @@ class Model:
         return pipeline.look(pipeline.decode(pipeline.hold(photo)))
 
 
+def _photos_in(folder: str | os.PathLike[str]) -> list[str]:
+    if not (found := list(find_photos(folder))):
+        raise MaizescanError(f"There are no photos in {folder}.")
+    return found
+
+
+def _destination(asked: Destination | bool | None) -> Destination | None:
+    if isinstance(asked, bool):
+        return DATA_URL if asked else None
+    return asked
+
+
 @cache
 def _bundled() -> Model:
     return Model()
 
 
 def diagnose(
-    photo: Photo, *, severity: bool = False, overlays: Destination | None = None, masks: Destination | None = None
+    photo: Photo,
+    *,
+    severity: bool = False,
+    overlays: Destination | bool | None = None,
+    masks: Destination | bool | None = None,
 ) -> Diagnosis:
     """Diagnose one photo with the bundled models. See `Model.diagnose`."""
     return _bundled().diagnose(photo, severity=severity, overlays=overlays, masks=masks)
+
+
+def diagnose_many(
+    photos: Iterable[Photo] | str | os.PathLike[str],
+    *,
+    threads: int | None = None,
+    severity: bool = False,
+    overlays: Destination | bool | None = None,
+    masks: Destination | bool | None = None,
+) -> Iterator[Diagnosis]:
+    """Diagnose a folder or an iterable of photos with the bundled models. See `Model.diagnose_many`."""
+    return _bundled().diagnose_many(photos, threads=threads, severity=severity, overlays=overlays, masks=masks)

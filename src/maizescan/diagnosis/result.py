@@ -10,6 +10,8 @@ Status = Literal["diagnosed", "unsure", "not_maize", "error"]
 Destination: TypeAlias = str | os.PathLike[str]
 DATA_URL = "data:"
 
+_IN_REPR = ("path", "status", "label", "confidence", "reason_code", "severity_percent")
+
 _REASONS = {
     "low_confidence": "It could be {first} or {second}. Photograph another leaf like it, or ask an adviser.",
     "not_maize": "This does not look like a maize leaf. Fill the frame with one leaf.",
@@ -82,6 +84,18 @@ class Diagnosis:
     overlay: str | None = None
     mask: str | None = None
     model: str
+
+    def __repr__(self) -> str:
+        """The finding alone: a picture in the record is some 300,000 characters."""
+        shown = {name: getattr(self, name) for name in _IN_REPR if getattr(self, name) is not None}
+        if len(self.conditions) > 1:
+            shown["conditions"] = [condition.label for condition in self.conditions]
+        return f"Diagnosis({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
+    def _repr_html_(self) -> str:
+        from maizescan.diagnosis.notebook import as_html  # It imports this module.
+
+        return as_html(self)
 
     @property
     def severity_reason_code(self) -> str | None:

@@ -14,6 +14,7 @@ from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, 
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi_offline import FastAPIOffline
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
@@ -21,7 +22,6 @@ from maizescan import __version__
 from maizescan.diagnosis import Diagnosis, Model
 from maizescan.diagnosis.notes import Note, Notes, languages
 from maizescan.diagnosis.plant import combine_photos
-from maizescan.diagnosis.result import DATA_URL
 from maizescan.errors import MaizescanError
 from maizescan.parallel import available_cores
 from maizescan.server import site
@@ -50,12 +50,11 @@ def create_app(
         with pool:
             yield
 
-    app = FastAPI(
+    app = FastAPIOffline(  # FastAPI's own /docs would load its scripts from other sites.
         title="maizescan",
         summary="Diagnose maize leaf disease from photos.",
         version=__version__,
         lifespan=lifespan,
-        docs_url=None,  # These two pages would load their scripts from other sites.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: _invalid, ValidationError: _invalid, MaizescanError: _invalid},
@@ -111,10 +110,8 @@ def _version_1(model: Model, advice: Notes, pool: Executor, backlog: Backlog) ->
 
 
 async def _diagnosed(model: Model, pool: Executor, files: list[UploadFile], options: Options) -> list[Diagnosis]:
-    overlays, masks = (DATA_URL if wanted else None for wanted in (options.overlay, options.mask))
-
     def work(file: UploadFile) -> Diagnosis:
-        result = model.diagnose(file.file, severity=options.severity, overlays=overlays, masks=masks)
+        result = model.diagnose(file.file, severity=options.severity, overlays=options.overlay, masks=options.mask)
         return replace(result, path=file.filename)
 
     jobs = [asyncio.wrap_future(pool.submit(work, file)) for file in files]
