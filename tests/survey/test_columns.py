@@ -105,14 +105,40 @@ def test_seasons_that_follow_each_other_have_no_strays(days, seasons):
 
 
 def test_a_reset_clock_makes_no_visit_even_on_most_photos(survey, tmp_path):
-    for number, day in enumerate(["2015:01:01", "2015:01:01", "2015:01:15", "2026:06:14"]):
+    for number, day in enumerate(["2015:01:03", "2015:01:03", "2015:01:15", "2026:06:14"]):
         photo(tmp_path / f"North/{number}.jpg", "rust", exif=exif(f"{day} 09:00:0{number}"))
     finished = survey(tmp_path / "North")
     assert counts(finished) == {("North", "None"): (3, 3, 0), ("North", "2026-06-14"): (1, 1, 0)}
-    assert "0.jpg (2015-01-01)" in " ".join(finished.notices)
+    assert "0.jpg (2015-01-03)" in " ".join(finished.notices)
 
 
 def test_a_plain_number_in_a_workbook_that_counts_from_1904(survey, tmp_path):
     photo(tmp_path / "a.png", "rust")
     path = workbook(tmp_path / "mac.xlsx", {"A1": "photo", "B1": "date", "A2": "a.png", "B2": 44725}, from_1904=True)
     assert survey(path).plants[0].first.date == date(2026, 6, 14)
+
+
+def test_a_variety_on_its_first_row_alone_merges_no_plants(survey, tmp_path):
+    finished = survey(typed(tmp_path, "variety,plant", "A,1", ",2", "B,1", ",2"))
+    assert [plant.first.variety for plant in finished.plants] == ["A", "A", "B", "B"]
+
+
+def test_a_heading_between_the_rows_is_no_missing_photo(survey, tmp_path):
+    for name in "ab":
+        photo(tmp_path / f"{name}.png", "rust")
+    (tmp_path / "sheet.csv").write_text("field,plant,photo\nNorth,,\n,1,a.png\nSouth,,\n,1,b.png\n,2,\n")
+    finished = survey(tmp_path / "sheet.csv")
+    assert counts(finished) == {("North", "None"): (1, 1, 0), ("South", "None"): (1, 1, 0)}
+    assert [each.observation.line for each in finished.unreadable] == [6]
+
+
+def test_a_wrong_year_that_was_copied_down_is_named(survey, tmp_path):
+    finished = survey(typed(tmp_path, "date", "2026-06-14", "2026-06-21", "2024-06-28", "2024-06-28"))
+    assert "2024-06-28 (sheet.csv, line 4)" in " ".join(finished.notices)
+
+
+def test_a_position_in_one_cell_is_read_or_named(survey, tmp_path):
+    cells = ["-0.5 36.0 1900 4", "-0,5 36,0", "0.5S 36E", "0°30'S, 36°0'E", "POINT (36 -0.5 1900)", "(-0.5, 36.0)"]
+    finished = survey(sheet(tmp_path, [{"kind": "rust", "GPS": cell} for cell in [*cells, "by the gate"]]))
+    assert [plant.position for plant in finished.plants] == [(-0.5, 36)] * 6 + [None]
+    assert "was not used: 8." in " ".join(finished.notices)

@@ -195,3 +195,13 @@ def test_two_trials_with_the_same_plot_numbers_are_not_pooled(survey, field_book
     second.write_text(first.read_text().replace("\nT_", "\nU_"))
     with pytest.raises(MaizescanError, match="Plot '01' has the id 'U_01'"):
         survey([first, second])
+
+
+def test_several_photos_in_a_row_with_no_plant_number_get_the_option_that_settles_it(survey, tmp_path):
+    for name in ("leaf_1", "b", "c"):
+        photo(tmp_path / f"attachments/u1/{name}.png", "rust")
+    repeat = "photo1,photo2,_index,_parent_index\nleaf (1).png,b.png,1,1\nhttps://example.org/attachments/c.png,,2,1"
+    path = workbook(tmp_path / "kobo.xlsx", cells_of("field,_uuid,_index\nNorth,u1,1"), cells_of(repeat))
+    assert "add --column plant=_index" in " ".join(survey(path).notices)
+    finished = survey(path, columns={"plant": "_index"})
+    assert ([len(plant.photos) for plant in finished.plants], finished.unreadable) == ([2, 1], [])

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image
 
 from maizescan.photos.decode import opened_photo
-from maizescan.tables.dates import YEARS
 
 Position = tuple[float, float]  # latitude and longitude, in degrees
 
+_YEARS = range(2001, 2100)  # A clock that was reset starts in 1970, 1980 or 2000.
 _TIME_TAGS = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized)
 
 
@@ -64,7 +64,7 @@ def _day(exif: Image.Exif) -> date | None:
     for time in filter(None, times):
         with suppress(TypeError, ValueError):
             day = datetime.strptime(re.sub("[-/.]", ":", time[:10]), "%Y:%m:%d").date()
-            if day.year in YEARS:  # A clock that was reset starts in 1970 or 1980.
+            if day.year in _YEARS:
                 return day
     return None
 

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from maizescan.photos.find import find_photos
 
 _ADDRESS = re.compile(r"[a-z]{2,}://|/data/local-files/\?d=", re.IGNORECASE)  # The second is Label Studio's.
-_ON_A_PHONE = re.compile(r"content://|(?:file://)?/(?:storage|sdcard)/", re.IGNORECASE)
+# On a phone, or on a form's server.
+_BEFORE_EXPORT = re.compile(r"content://|(?:file://)?/(?:storage|sdcard)/|https?://.*/attachments/", re.IGNORECASE)
 
 
 class PhotoIndex:
@@ -38,7 +39,7 @@ class PhotoIndex:
         for start in range(1, len(parts)) if written.anchor else [0]:
             if len(found := self._by_path.get(parts[start:], [])) == 1:
                 return found[0]
-        if len(parts) == 1 or _ON_A_PHONE.match(cell):  # An export lays out a phone's photos anew.
+        if len(parts) == 1 or _BEFORE_EXPORT.match(cell):  # An export lays out the photos anew.
             for count in range(1, len(parts) + 1):
                 found = [photo for photo in self.namesakes(cell) if _plain(photo.parts[-count:-1]) == parts[-count:-1]]
                 if len(found) == 1:

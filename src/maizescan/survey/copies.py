@@ -10,8 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from maizescan.datasets.duplicates import find_duplicates
-from maizescan.datasets.sample import fingerprint
 from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.inputs.observation import Observation
 from maizescan.survey.photos import SurveyPhoto
@@ -80,15 +78,10 @@ def _in_several_places(photos: Sequence[SurveyPhoto]) -> list[str]:
     strays = []
     for photo in photos:
         each = photo.observation
-        first = firsts.setdefault(_likely_content(photo), each)
+        first = firsts.setdefault(photo.photo_id, each)
         if not photo.is_unreadable and (first.field_id, first.date) != (each.field_id, each.date):
             strays.append(f"{each.name} (as {first.name})")
     return strays
-
-
-def _likely_content(photo: SurveyPhoto) -> Hashable:
-    """The size and the model's scores tell which files may be the same, without reading them all again."""
-    return (photo.size, photo.shot, *photo.by_model.probabilities.values())
 
 
 def _pairs(photos: Sequence[SurveyPhoto], paths: Mapping[int, Path]) -> Iterator[Pair]:
@@ -100,17 +93,19 @@ def _pairs(photos: Sequence[SurveyPhoto], paths: Mapping[int, Path]) -> Iterator
         return [group for group in groups.values() if len(group) > 1]
 
     def alike(group: Sequence[int]) -> Iterator[Pair]:
+        from maizescan.datasets.duplicates import find_duplicates  # Slow to import, and seldom needed.
+
         for first, second, _ in find_duplicates([paths[index] for index in group]):
             one, other = photos[group[first]].by_model, photos[group[second]].by_model
             if (one.status, one.label) == (other.status, other.label):
                 yield group[first], group[second]
 
-    for group in grouped(lambda index: _likely_content(photos[index])):
+    for group in grouped(lambda index: photos[index].photo_id):
         firsts: dict[object, int] = {}
         for index in sorted(group, key=lambda index: not photos[index].observation.plant):
-            each, content = photos[index].observation, fingerprint(paths[index])
+            each = photos[index].observation
             for plant in ((each.visit, each.stop, each.plant), None):
-                yield firsts.setdefault((content, each.date, plant), index), index
+                yield firsts.setdefault((each.date, plant), index), index
 
     for group in grouped(lambda index: (paths[index].parent, _EDITED.sub("", _stem(paths[index])))):
         edits = [index for index in group if _EDITED.search(_stem(paths[index]))]

@@ -16,14 +16,24 @@ _ANGLE = re.compile(
     rf"(?P<before>[-+NSEW]?) ?(?P<degrees>(?:{_NUMBER}|\.\d+)(?:E[-+]?\d+)?)"
     rf"(?:° ?(?:(?P<minutes>{_NUMBER})' ?(?:(?P<seconds>{_NUMBER})(?:\"|''))?)?)? ?(?P<after>[NSEW]?)"
 )
-# ODK's `-0.31 36.08 1900 4.5`, with height and accuracy; Field Book's `36.08;-0.31`; a map's `-0.31, 36.08`.
-_PAIR = re.compile(r"(-?\d+\.\d+(?:E-\d+)?)[ ;,]+(-?\d+\.\d+(?:E-\d+)?)(?:[ ;,].*)?", re.IGNORECASE)
+# ODK's `-0.31 36.08 1900 4.5`, with height and accuracy; Field Book's `36.08;-0.31`; a map's `-0.31, 36.08`; and so on.
+_PAIRS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\(?(?P<first>-?\d+\.\d+(?:E-\d+)?)[ ;,]+(?P<second>-?\d+\.\d+(?:E-\d+)?)(?:[ ;,)].*)?",
+        r"(?P<first>-?\d+,\d+)[ ;]+(?P<second>-?\d+,\d+)(?:[ ;].*)?",
+        r"(?P<first>-?[\d.]+) (?P<second>-?[\d.]+) -?[\d.]+ [\d.]+",
+        r"(?P<first>\d[^A-Z]*[NS])[ ;,]+(?P<second>\d[^A-Z]*[EW])",
+        r"POINT(?: Z)? ?\((?P<second>-?[\d.]+) (?P<first>-?[\d.]+)[-\d. ]*\)",  # WKT has the longitude first.
+    )
+]
 _PLAIN_SIGNS = str.maketrans("\u2212\u2013\u2019\u2032\u201d\u2033\u00ba,", "--''\"\"°.")
 
 
 def pair_in(text: str) -> tuple[str, str] | None:
-    """The two angles of a position that is written in one cell, in their order there."""
-    return (match[1], match[2]) if (match := _PAIR.fullmatch(text)) else None
+    """The two angles of a position that is written in one cell. Except in Field Book, the latitude is first."""
+    matches = (pattern.fullmatch(text) for pattern in _PAIRS)
+    return next(((match["first"], match["second"]) for match in matches if match), None)
 
 
 def read_degrees(text: str, axis: Axis, place: str) -> float:

@@ -85,7 +85,9 @@ class Wanted:
 
     def not_in(self, name: str) -> MaizescanError:
         needs = "a column" if self.key_alone else "two or more columns, one of them"
-        return NoHeaderError(f"{name}: found no header row. It needs {needs} named '{next(iter(self.key_columns))}'.")
+        key = next(iter(self.key_columns))
+        hint = f" Rename it or, in a survey, add --column {key}=NAME." if key in ("photo", "plot") else ""
+        return NoHeaderError(f"{name}: found no header row. It needs {needs} named '{key}'.{hint}")
 
 
 class NoHeaderError(MaizescanError):

@@ -9,7 +9,7 @@ from maizescan.tables.read import Table, name_key
 
 DATE_ABOVE = "date_above"
 
-_NESTED = ("farm", "field", "replicate", "block", "plot", "stop", "plant")  # widest first
+_NESTED = ("farm", "field", "replicate", "block", "plot", "variety", "stop", "plant")  # widest first
 _DITTO = ('"', "''", "\u201d", "\u3003", "ditto")
 _Rows = Sequence[dict[str, str]]
 
@@ -67,7 +67,7 @@ def _refuse_merging(table: Table, rows: _Rows) -> None:
             above = row.get(column, above)
             if column in row or not any(inner in row for inner in _NESTED[depth + 1 :]):
                 continue
-            if "plot" in row and column in ("replicate", "block"):  # Its other rows, or a field book, settle these.
+            if "plot" in row and column in ("replicate", "block", "variety"):  # Its other rows or a book settle these.
                 continue
             name, line = first.setdefault(tuple(map(row.get, (*_NESTED, "visit", "date"))), (above, written.line))
             if name and name_key(name) != name_key(above):

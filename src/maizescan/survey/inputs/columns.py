@@ -20,26 +20,39 @@ PLACE_NAMES = ("location", "location_name", "site", "site_name", "environment", 
 ENTRY_NUMBERS = ("entry", *_numbered("entry"), "entry_id", "entry_code")
 # Often the variety, but they may also be a row of the field, or a fungicide.
 FACTOR_NAMES = ("line", "treatment", "treatment_name", "trt")
-_DATE_NAMES = ("datetime", "timestamp", "survey_date", "visit_date", "date_of_visit", "observation_date")
+_OCCASIONS = ("survey", "visit", "observation", "assessment", "scoring", "scouting", "sampling", "collection")
+_DATE_NAMES = (
+    *("datetime", "timestamp", "date_collected", "date_taken"),
+    *(name for each in _OCCASIONS for name in (f"{each}_date", f"date_of_{each}")),
+)
 
 # Each of our columns, and the other names that it goes by, best first. Case and punctuation do not count.
 BOOK = {
     "plot": (
-        *(*_numbered("plot"), "plot_id", "plot_name", "plot_code"),
+        *(*_numbered("plot"), "plot_id", "plot_name", "plot_code", "plots"),
         *("observationUnitName", "observationUnitDbId", "observation_unit_id", "unique_id"),
     ),
     "farm": ("farm_name", "farm_id"),
-    "field": ("field_name", "field_id", *_numbered("field"), *PLACE_NAMES),
+    "field": ("field_name", "field_id", "field_code", *_numbered("field"), *PLACE_NAMES),
     "replicate": ("rep", "replication", *_numbered("rep"), *_numbered("replicate")),
-    "block": (*_numbered("block"), "iblock", "incomplete_block", "sub_block", "blk"),
+    "block": (*_numbered("block"), "iblock", "incomplete_block", "sub_block", "blk", "bloc"),
     "variety": (
-        *("cultivar", "hybrid", "genotype", "variety_name", "genotype_name", "germplasm", "germplasmName"),
+        *(
+            "cultivar",
+            "hybrid",
+            "genotype",
+            "variety_name",
+            "maize_variety",
+            "genotype_name",
+            "germplasm",
+            "germplasmName",
+        ),
         *("accession_name", "accession", "designation", "entry_name", "line_name", "gen", "geno"),
         *(*ENTRY_NUMBERS, *FACTOR_NAMES, "germplasmDbId", "accession_number", "gid"),
     ),
     "latitude": ("lat", "gps_latitude"),
     "longitude": ("lon", "long", "lng", "gps_longitude"),
-    "position": ("geopoint", "gps", "gps_location", "coordinates", "location", "geo_coordinates"),
+    "position": ("geopoint", "gps", "gps_coordinates", "gps_location", "coordinates", "location", "geo_coordinates"),
 }
 SHEET = {
     "photo": tuple(name for name in PATH_COLUMNS if name != "photo"),

@@ -20,6 +20,7 @@ from maizescan.tables.read import Table
 Details = dict[str, Any]  # keywords for an `Observation`
 
 _OTHER_DATE = re.compile("planting|sow|harvest|birth|spray")
+_WHOLE = re.compile(r"(\d+)[.,]00?")
 _DATES = {"date": "date", "sent": "fallback_date", blanks.DATE_ABOVE: "fallback_date"}
 _POSITION = ("latitude", "longitude", "position")
 _PLOT = ("farm", "field", "replicate", "block", "plot")
@@ -32,7 +33,7 @@ def details_of(cells: Mapping[str, str], columns: Mapping[str, str]) -> dict[str
         text = " ".join(cells[key].split())
         if text.strip("-") and not (is_formula_error if column in ("farm", "field") else is_missing)(text):
             # A program that took the column for numbers writes plot 12 as 12.0.
-            details[column] = whole if (whole := text.removesuffix(".0")).isdecimal() else text
+            details[column] = whole[1] if (whole := _WHOLE.fullmatch(text)) else text
     return details
 
 
@@ -157,6 +158,15 @@ class Reading:
         self, rows: Sequence[Mapping[str, str]], places: Sequence[str], notices: list[str]
     ) -> list[Position | None]:
         pairs = [None if "latitude" in row else pair_in(row.get("position", "")) for row in rows]
+        if unread := [
+            written.line
+            for row, pair, written in zip(rows, pairs, self.table.rows, strict=True)
+            if "position" in row and not (pair or "latitude" in row)
+        ]:
+            notices.append(
+                f"{Path(self.table.name).name}: the position on these lines is not written like -0.31 36.08, "
+                f"and was not used: {some_of(unread)}."
+            )
         longitude_first = self._has_longitude_first(list(filter(None, pairs)), notices)
         positions = []
         for row, pair, place in zip(rows, pairs, places, strict=True):
@@ -172,7 +182,12 @@ class Reading:
         by_field_book = key == "geo_coordinates" or forms.is_field_book_database(self.table)
         if not (pairs and by_field_book) or self._columns.chosen_in(self.table, "position"):
             return False
-        first, second = (max(abs(float(angle)) for angle in angles) for angles in zip(*pairs, strict=True))
+        try:
+            first, second = (
+                max(abs(float(angle.replace(",", "."))) for angle in each) for each in zip(*pairs, strict=True)
+            )
+        except ValueError:  # Someone has typed them, with N, S, E and W.
+            return False
         if max(first, second) <= 90:
             name = self.table.columns[key]
             notices.append(

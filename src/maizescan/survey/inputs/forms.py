@@ -24,6 +24,7 @@ _BOOKKEEPING = re.compile(
     r"|reviewstate|deviceid|edits|formversion|instance(id|name)|start|end|today|username"
 )
 _DATABASE_OWN = re.compile(r"trait|value|person|location( 2)?|number|attached_.*|device_name")
+_IN_A_GROUP = re.compile(r"\w[-/](photo|image|picture|instanceID)\d?$", re.IGNORECASE)
 _SCOUT = ("submittername", "username", "_submitted_by", "deviceid", "person")
 
 
@@ -47,7 +48,7 @@ def is_repeat(table: Table) -> bool:
 
 def has_groups(table: Table) -> bool:
     """Only in a form is `site-date` the date: in a typed sheet, `sowing-date` is not."""
-    return is_form(table) or any(re.search(r"\w[-/]photo$", name) for name in table.columns.values())
+    return is_form(table) or any(map(_IN_A_GROUP.search, table.columns.values()))
 
 
 def is_bookkeeping(table: Table, key: str) -> bool:

@@ -1,6 +1,7 @@
 """Where the photos are that a sheet names: below its folder, in a zip beside it, or in the zip that holds it."""
 
 import os
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
@@ -25,8 +26,9 @@ class Media:
         """Each of a form's `submissions` may have a folder, and the photos in two of them one name."""
 
         def find(index: PhotoIndex) -> PurePath | None:
-            if mine := [photo for photo in index.namesakes(cell) if photo.parent.name in own]:
-                return mine[0]
+            for name in (cell, re.sub(r"[^-\w. ]", "", cell)):  # KoboToolbox drops other signs from a file's name.
+                if mine := [photo for photo in index.namesakes(name) if photo.parent.name in own]:
+                    return mine[0]
             found = index.find(cell)
             return None if found and found.parent.name in submissions else found
 

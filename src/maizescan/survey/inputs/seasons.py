@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
+from pathlib import Path
 
-from maizescan.errors import MaizescanError
+from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.formatting import day_text
 from maizescan.survey.inputs.observation import Observation
 
@@ -13,14 +14,19 @@ LONGEST_GAP_DAYS = 1000
 SMALLEST_SEASON = 0.05  # of the photos of the largest
 
 
-def stray_dates(days: Iterable[date], *, by_camera: bool = False) -> set[date]:
-    """A survey may span several seasons. A stray is too small or too far off to be one of them."""
-    counts = Counter(days)
+def seasons_of(days: Iterable[date]) -> list[list[date]]:
     seasons: list[list[date]] = []
-    for day in sorted(counts):
+    for day in sorted(set(days)):
         if not seasons or (day - seasons[-1][-1]).days > SEASON_GAP_DAYS:
             seasons.append([])
         seasons[-1].append(day)
+    return seasons
+
+
+def stray_dates(days: Iterable[date], *, by_camera: bool = False) -> set[date]:
+    """A survey may span several seasons. A stray is too small or too far off to be one of them."""
+    counts = Counter(days)
+    seasons = seasons_of(counts)
     if len(seasons) < 2:
         return set()
 
@@ -28,7 +34,10 @@ def stray_dates(days: Iterable[date], *, by_camera: bool = False) -> set[date]:
         return sum(counts[day] for day in season)
 
     def is_impossible(season: Sequence[date]) -> bool:
-        was_reset = by_camera and season is not seasons[-1] and (season[0].month, season[0].day) == (1, 1)
+        # A clock that was reset starts on 1 January, and runs on from there.
+        is_long_ago = (seasons[-1][0] - season[-1]).days > LONGEST_GAP_DAYS
+        was_reset = by_camera and season is not seasons[-1] and season[0].month == 1
+        was_reset &= season[0].day == 1 or is_long_ago
         return was_reset or (season[0] - date.today()).days > SEASON_GAP_DAYS
 
     # If every season is yet to come, it is this computer's clock that is wrong.
@@ -45,9 +54,14 @@ def stray_dates(days: Iterable[date], *, by_camera: bool = False) -> set[date]:
     return {day for season in seasons if season is not main and is_stray(season) for day in season}
 
 
-def refuse_stray_dates(observations: Sequence[Observation]) -> None:
+def check_dates(observations: Sequence[Observation], notices: list[str]) -> None:
     """Nobody types the dates of the app's records."""
-    strays = stray_dates(each.date for each in observations if each.date)
+    days = [each.date for each in observations if each.date]
+    if len(seasons := seasons_of(days)) > 1:  # A wrong year may have been copied down many rows.
+        firsts = (next(each for each in observations if each.date == season[0]) for season in seasons)
+        starts = some_of(f"{each.date} ({Path(each.origin).name if each.line else each.name})" for each in firsts)
+        notices.append(f"The dates are of {len(seasons)} seasons, which start on {starts}. Check their years.")
+    strays = stray_dates(days)
     if stray := next((each for each in observations if each.date in strays and not each.record_id), None):
         others = [each.date for each in observations if each.date and each.date not in strays]
         raise MaizescanError(

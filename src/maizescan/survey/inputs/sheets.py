@@ -60,7 +60,8 @@ class SheetReader:
 
         ids = {each for lineage in lineages for each in forms.ids_of(lineage[0][1])} if is_form else set()
         observations = []
-        empty = []
+        empty, several = [], []
+        numbered = {name for name, rows in details.items() if any("plant" in row for row in rows.values())}
         for lineage in kept:
             table, row = lineage[-1]
             about = _inherited(lineage, details, apart=len(holders) > 1)
@@ -70,10 +71,13 @@ class SheetReader:
             observations += [
                 Observation(name=name, path=media.locate(name, own, ids), **place, **about) for name in names
             ]
+            if len(names) > 1 and is_form and "plant" not in about:
+                several.append(table)
             if names:
                 continue
-            # A form's photo may be optional, and a trial's table lists every plot. A plant's row should have one.
-            if "correction" in about or not (forms.is_export(table) or ("plot" in about and "plant" not in about)):
+            # A form's photo may be optional. A trial's table lists every plot, and a typed sheet has headings and sums.
+            is_a_plant = "plant" in about or not ("plot" in about or table.name in numbered)
+            if "correction" in about or (is_a_plant and not forms.is_export(table)):
                 observations.append(Observation(name="", path=None, problem=NO_PHOTO, **place, **about))
             else:
                 empty.append(row.line)
@@ -81,6 +85,11 @@ class SheetReader:
             raise NoPhotosError(f"{source}: no row names a photo.")
         if empty:
             self.notices.append(f"{source.name}: these lines name no photo, and were left out: {some_of(empty)}.")
+        if several and (key := several[0].column(("key", "_index"))):
+            self.notices.append(
+                f"{source.name}: each photo of a row counts as a plant. "
+                f"If a row is one plant, add --column plant={several[0].columns[key]}."
+            )
         return observations
 
     def _details(self, table: Table, columns: Columns, photo_keys: Sequence[str]) -> dict[int, Details]:

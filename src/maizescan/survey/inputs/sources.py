@@ -15,7 +15,7 @@ from maizescan.survey.inputs import app_exports, archives, folders, forms, names
 from maizescan.survey.inputs.field_book import FieldBook
 from maizescan.survey.inputs.media import Media
 from maizescan.survey.inputs.observation import Observation, real_folder
-from maizescan.survey.inputs.seasons import refuse_stray_dates
+from maizescan.survey.inputs.seasons import check_dates
 from maizescan.survey.inputs.sheets import NoPhotosError, SheetReader
 from maizescan.survey.output import holds_unpacked_photos
 from maizescan.tables.read import NoHeaderError, Table, parse_csv, read_tables
@@ -61,7 +61,7 @@ class Sources:
         observations = names.with_blocks_nested(names.with_plots_completed(observations, self.notices))
         names.refuse_lookalike_numbers(observations, {entry.plot for entry in book.plots} if book else ())
         names.refuse_namesake_plots(observations)
-        refuse_stray_dates(observations)
+        check_dates(observations, self.notices)
         return self._without_repeats(observations)
 
     def _add_sheet(self, path: Path) -> None:
