@@ -18,8 +18,10 @@ from maizescan.progress import say
 
 if TYPE_CHECKING:
     from maizescan.survey import Survey
+    from maizescan.survey.statistics.varieties import Trial
 
 MOST_LINES = 40
+MOST_RANKINGS = 4
 
 
 @click.command()
@@ -27,6 +29,8 @@ MOST_LINES = 40
 @click.option("--output", type=PATH, metavar="DIR", required=True, help="Write report.html and the tables here.")
 @click.option("--pattern", metavar="PATTERN", help="What the paths in a folder say, such as '{date}/{plot}/*'.")
 @click.option("--field-book", type=PATH, metavar="FILE", help="A sheet of each plot's block, variety and field.")
+@click.option("--target", metavar="CONDITION", help="The disease of a trial: every leaf's lesions count toward it.")
+@click.option("--dpi", type=float, metavar="N", help="The scans' resolution, for lesion sizes. Default: the scanner's.")
 @click.option(
     "--column",
     "columns",
@@ -62,6 +66,8 @@ def survey(
     output: Path,
     pattern: str | None,
     field_book: Path | None,
+    target: str | None,
+    dpi: float | None,
     columns: tuple[str, ...],
     date_order: str | None,
     visit_days: int,
@@ -91,6 +97,8 @@ def survey(
             model=Model(model, severity_model=severity_model),
             pattern=pattern,
             field_book=field_book,
+            target=target,
+            dpi=dpi,
             columns=_columns(columns),
             date_order=date_order,
             visit_days=visit_days,
@@ -147,6 +155,8 @@ def _print_summary(finished: "Survey", output: Path) -> None:
     print_table("", header, rows[:MOST_LINES])
     if len(rows) > MOST_LINES:
         say(f"That is {MOST_LINES} of {len(rows)} lines. The report has the others.")
+    for trial in finished.rankings[:MOST_RANKINGS]:
+        _print_ranking(trial)
 
     for photo in finished.unreadable[:MOST_LINES]:
         each = photo.observation
@@ -159,3 +169,31 @@ def _print_summary(finished: "Survey", output: Path) -> None:
         f"{read - finished.newly_diagnosed} before, {len(finished.unreadable)} not read; "
         f"{len(finished.needing_a_look)} to check. Wrote {output / 'report.html'} and the tables beside it."
     )
+
+
+def _print_ranking(trial: "Trial") -> None:
+    from maizescan.tables.show import print_table
+
+    def number(value: float | None, form: str = ".1f") -> str | None:
+        return None if value is None else format(value, form)
+
+    rows = [
+        [
+            each.rank,
+            each.variety,
+            each.plots,
+            *map(number, (each.mean, each.adjusted_mean, each.adjusted_standard_error)),
+        ]
+        for each in trial.means
+    ]
+    days = " to ".join(map(str, filter(None, (trial.first_date, trial.date))))
+    say(", ".join(filter(None, [f"\n{trial.field or 'Across fields'}: {trial.measure} of {trial.condition}", days])))
+    print_table("", ["rank", "variety", "plots", "mean", "adjusted mean", "standard error"], rows[:MOST_LINES])
+    if len(rows) > MOST_LINES:
+        say(f"That is {MOST_LINES} of {len(rows)} varieties. varieties.csv has the others.")
+    figures = {
+        "LSD at 5%": number(trial.lsd),
+        "CV in percent": number(trial.cv_percent, ".0f"),
+        "Heritability": number(trial.heritability, ".2f"),
+    }
+    say(" ".join([*(f"{name}: {text}." for name, text in figures.items() if text), trial.problem]).strip() + "\n")

@@ -1,13 +1,16 @@
 """Gaps in a survey that change what its figures mean."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from maizescan.errors import some_of
-from maizescan.survey.formatting import counted, day_text
+from maizescan.survey.formatting import counted, day_text, label_text
 from maizescan.survey.plants import Plant
+from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import Course
 from maizescan.survey.statistics.incidence import Incidence
+from maizescan.survey.statistics.lesion_tally import ALL_LESIONS
 
 
 def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Sequence[Course]) -> Iterator[str]:
@@ -49,6 +52,19 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
             f"{counted(len(gappy), 'plot')} missed a date of their field, or had only unsure plants on it. "
             "If one visit took several days, say so with --visit-days."
         )
+
+
+def about_trials(survey: Survey) -> Iterator[str]:
+    flags = Counter(photo.flag for photo in survey.flagged)
+    if survey.target and (count := flags["other_condition"]):
+        counts = " Their lesions count toward it until you correct them." if survey.plants[0].target else ""
+        yield f"Something else than {label_text(survey.target).lower()} was seen on {counted(count, 'photo')}.{counts}"
+    if count := flags["lesions_on_healthy"]:
+        yield f"Lesions were found on {counted(count, 'photo')} that the model called healthy."
+    if count := sum(bool(each.leaves and each.is_leaf and each.lesion_percent is None) for each in survey.photos):
+        yield f"Lesions could not be measured on {counted(count, 'photo')}. None of those counts as 0."
+    if any(trial.condition == ALL_LESIONS for trial in survey.rankings):
+        yield "Varieties are ranked by all lesions, whatever their cause. If you know the disease, give it as --target."
 
 
 def _copies(plants: Sequence[Plant]) -> list[str]:

@@ -16,6 +16,7 @@ from maizescan.survey.cache import Examined
 from maizescan.survey.inputs.names import in_rounds
 from maizescan.survey.inputs.observation import Observation, real_folder
 from maizescan.survey.inputs.seasons import stray_dates
+from maizescan.survey.measurements import LeafSums
 from maizescan.tables.dates import date_in_name
 
 
@@ -33,10 +34,17 @@ class SurveyPhoto:
     severity_by_hand: float | None = None
     is_new: bool = False  # to the cache
     shot: str = ""  # what its EXIF has in common with its copies
+    leaves: LeafSums | None = None  # in a trial
+    lesion_percent: float | None = None  # whatever the finding
+    flag: str | None = None  # why a person should look at it: a key of `lesion_share.FLAGS`
 
     @property
     def is_unreadable(self) -> bool:
         return self.by_model.status == "error"
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.finding.status in ("diagnosed", "unsure")
 
 
 def diagnosed(

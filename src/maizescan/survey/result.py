@@ -9,7 +9,9 @@ from maizescan.survey.plants import Plant
 from maizescan.survey.statistics.disease_progress import Course
 from maizescan.survey.statistics.error_rates import ModelError
 from maizescan.survey.statistics.incidence import Incidence
-from maizescan.survey.statistics.varieties import VarietyMean
+from maizescan.survey.statistics.lesion_tally import PlotLesions
+from maizescan.survey.statistics.rankings import rankings
+from maizescan.survey.statistics.varieties import Trial, VarietyMean
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,12 +20,23 @@ class Survey:
     plants: list[Plant]
     incidence: list[Incidence]
     plots: list[Course]
-    varieties: list[VarietyMean]
+    lesions: PlotLesions  # empty if severity is not measured
+    trials: list[Trial]
+    target: str | None
     notices: list[str]  # what a reader should know about the input
     info: ModelInfo  # its labels include the user's other conditions
     error: ModelError
     severity_model: str | None
     left_out: list[SurveyPhoto] = field(default_factory=list)  # by a person: they are in no plant and no figure
+
+    @property
+    def varieties(self) -> list[VarietyMean]:
+        return [mean for trial in self.trials for mean in trial.means]
+
+    @property
+    def rankings(self) -> list[Trial]:
+        """For each field with varieties, the one trait that best sums it up."""
+        return rankings(self.trials, self.target)
 
     @property
     def newly_diagnosed(self) -> int:
@@ -37,6 +50,10 @@ class Survey:
     @property
     def needing_a_look(self) -> list[SurveyPhoto]:
         return [photo for plant in self.plants for photo in plant.photos if plant.doubts(photo)]
+
+    @property
+    def flagged(self) -> list[SurveyPhoto]:
+        return [photo for photo in self.photos if photo.flag]
 
     @property
     def conditions_found(self) -> list[str]:

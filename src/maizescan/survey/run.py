@@ -22,17 +22,20 @@ from maizescan.survey.inputs.archives import Unpacking
 from maizescan.survey.inputs.columns import ChosenColumns, ColumnChoices
 from maizescan.survey.inputs.sheets import SheetReader
 from maizescan.survey.inputs.sources import Sources
-from maizescan.survey.notices import gaps
+from maizescan.survey.lesion_share import assessed, with_leaves
+from maizescan.survey.measurements import measure_leaves
+from maizescan.survey.notices import about_trials, gaps
 from maizescan.survey.output import OutputFolder
 from maizescan.survey.photos import SurveyPhoto, diagnosed
 from maizescan.survey.plants import group_plants
 from maizescan.survey.report.page import write_report
 from maizescan.survey.report.tables import data_writers
 from maizescan.survey.result import Survey
-from maizescan.survey.statistics.disease_progress import plot_courses
+from maizescan.survey.statistics.disease_progress import course_values, plot_courses
 from maizescan.survey.statistics.error_rates import ModelError
 from maizescan.survey.statistics.incidence import field_incidence
-from maizescan.survey.statistics.varieties import variety_means
+from maizescan.survey.statistics.lesion_tally import lesion_values, plot_lesions
+from maizescan.survey.statistics.varieties import compare_varieties
 from maizescan.survey.typed import correction_in
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import name_key
@@ -51,6 +54,8 @@ def run_survey(
     date_order: DateOrder | str | None = None,
     visit_days: int = 1,
     thresholds: float | Mapping[str, float] | None = None,
+    target: str | None = None,
+    dpi: float | None = None,
     other_conditions: Iterable[str] = (),
     labels: PathLike | None = None,
     notes: PathLike | None = None,
@@ -61,12 +66,13 @@ def run_survey(
     """Survey folders, sheets or the app's exports, and write the report and tables in `output_folder`.
 
     The options are those of `maizescan survey`. `thresholds` is one percent for every condition, or one for each.
-    `columns` maps our name for a column to the input's.
+    `columns` maps our name for a column to the input's. All lesions count toward `target`, if one is given.
     A wrong call raises `MaizescanError` and leaves the last report as it was.
     """
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
     book = None if field_book is None else Path(field_book)
     _check_options(paths, pattern, date_order, visit_days)
+    _check_dpi(dpi, severity)
     model = model or Model()
     asked = _new_conditions(other_conditions, model.info)
     folder = OutputFolder(Path(output_folder), [*paths, *filter(None, [book])])
@@ -75,6 +81,10 @@ def run_survey(
     corrections = Corrections(_store(folder.path, labels), paths, _with_conditions(model.info, asked), notices)
     known = [*model.labels, *asked, *corrections.added_conditions()]
     _thresholds_by_label(thresholds, list(filter(model.info.is_sick, known)))  # A mistake is told before the long wait.
+    if target is not None:
+        target = _target_label(target, _with_conditions(model.info, known[len(model.labels) :]))
+        if target not in [*model.labels, *asked]:  # Only the label store names it.
+            asked.append(target)
     advice = Notes(model.labels, notes)
     reader = SheetReader(ColumnChoices.of(columns or {}), DateOrder(date_order) if date_order else None, notices)
     sources = Sources(reader, Unpacking(folder.path / output.APP_PHOTOS), pattern, notices)
@@ -90,6 +100,8 @@ def run_survey(
         sources.unpacking.run(notices)
         diagnose = partial(examine, folder.cache_file, model=model, severity=severity, threads=threads)
         photos = diagnosed(observations, given, folder.path, diagnose, visit_days, notices)
+        if severity:
+            photos = _measured(photos, folder.path, model, bool(target or dpi), dpi, threads)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
         photos = corrections.settle(photos, folder.path)
         left_out = [photo for photo in photos if photo.correction == (LEAVE_OUT,)]
@@ -99,30 +111,37 @@ def run_survey(
         named = {label for photo in photos for label in photo.correction} - {*model.labels, *asked, *NO_LABELS}
         others = [*asked, *sorted(named)]
         info = _with_conditions(model.info, others)
-        unmeasured = [*model.severity_model.info.unmeasured_labels, *others] if severity else info.labels
-        conditions = {label: label not in unmeasured for label in info.labels if info.is_sick(label)}
+        measurer = model.severity_model.info if severity else None
+        unmeasured = [*measurer.unmeasured_labels, *(set(others) - {target})] if measurer else info.labels
+        lesions_of = None if target in unmeasured else target
+        sick = filter(info.is_sick, info.labels)
+        conditions = {label: label == lesions_of if lesions_of else label not in unmeasured for label in sick}
         limits = _thresholds_by_label(thresholds, list(filter(info.is_sick, dict.fromkeys([*known, *others]))))
         photos = [with_finding(photo, info, unmeasured) for photo in photos if photo.correction != (LEAVE_OUT,)]
         _refuse_nothing_to_count(photos)
 
         photos = without_copies(photos, notices)
-        plants = group_plants(photos, info)
+        photos = [assessed(photo, model.info, measurer, unmeasured, target) for photo in photos]
+        plants = group_plants(photos, info, lesions_of)
         error = ModelError(info, others)
         incidence = field_incidence(plants, conditions, error, limits)
         courses = plot_courses(plants, conditions)
-        measurer = model.severity_model.info if severity else None
+        lesions = plot_lesions(plants) if measurer else {}
         survey = Survey(
             photos=photos,
             plants=plants,
             incidence=incidence,
             plots=courses,
-            varieties=variety_means(courses),
+            lesions=lesions,
+            trials=compare_varieties([*course_values(courses), *lesion_values(lesions, lesions_of)]),
+            target=target,
             notices=list(dict.fromkeys([*notices, *gaps(plants, incidence, courses)])),
             info=info,
             error=error,
             severity_model=f"{measurer.name} {measurer.version}" if measurer else None,
             left_out=left_out,
         )
+        survey.notices.extend(about_trials(survey))
         report = partial(write_report, survey=survey, title=title, notes=advice.in_language())
         folder.publish(data_writers(survey) | {output.REPORT: report})
     return survey
@@ -137,6 +156,38 @@ def _check_options(paths: Sequence[Path], pattern: str | None, date_order: str |
         raise MaizescanError(f"The date order is '{date_order}', not dmy, mdy or ymd.")
     if visit_days < 1:
         raise MaizescanError("A visit takes at least 1 day.")
+
+
+def _check_dpi(dpi: float | None, severity: bool) -> None:
+    if dpi is not None:
+        from maizescan.lesions.pipeline import check_dpi
+
+        if not severity:
+            raise MaizescanError("--dpi gives the lesions their sizes, and --no-severity measures none. Drop one.")
+        check_dpi(dpi)
+
+
+def _target_label(name: str, info: ModelInfo) -> str:
+    try:
+        return require_label(name, list(filter(info.is_sick, info.labels)), "The survey")
+    except MaizescanError as error:
+        raise MaizescanError(f"--target: {error} Name one that the model lacks in --other-conditions too.") from None
+
+
+def _measured(
+    photos: Sequence[SurveyPhoto], folder: Path, model: Model, is_trial: bool, dpi: float | None, threads: int | None
+) -> list[SurveyPhoto]:
+    """Outlining each lesion takes far longer than a diagnosis, so it is kept for trials."""
+    chosen = {
+        photo.photo_id: each.path
+        for photo in photos
+        if (each := photo.observation).path and not photo.is_unreadable and (is_trial or each.plot or each.variety)
+    }
+    measurer = model.severity_model
+    leaves = measure_leaves(folder / output.STATE / "leaves.jsonl", chosen, measurer, dpi=dpi, threads=threads)
+    return [
+        with_leaves(each, leaves[each.photo_id], measurer.info) if each.photo_id in leaves else each for each in photos
+    ]
 
 
 def _store(folder: Path, given: PathLike | None) -> LabelStore:

@@ -20,12 +20,14 @@ from maizescan.survey.plants import Plant
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import MEASURES
 from maizescan.survey.statistics.incidence import Tally
+from maizescan.survey.statistics.lesion_tally import LesionTally
 from maizescan.tables.read import name_key
 from maizescan.tables.write import write_csv
 
 Cells = dict[str, Any]
 
 _TALLY = [each.name for each in fields(Tally)]
+_LESIONS = [each.name for each in fields(LesionTally)]
 _PLANT_NAMES = [name for name in NAMES if name != "leaf"]
 _POSITION = ("latitude", "longitude")
 
@@ -33,6 +35,7 @@ PHOTO_COLUMNS = [
     *("photo", "correction", "needs_look", "status", "label", "conditions", "severity_percent"),
     *("model_answer", "model_confidence", "reason", "severity_reason", *NAMES, "date", *_POSITION),
     *("survey_plant", "photo_id", "saved_correction", "input_correction", "model"),
+    *("lesion_percent", "flag"),
 ]
 PLANT_COLUMNS = [
     *("survey_plant", *_PLANT_NAMES, "date", "status", "label", "conditions", "suspected", "severity_percent"),
@@ -46,10 +49,13 @@ INCIDENCE_COLUMNS = [
 PLOT_COLUMNS = [
     *(*PlotId._fields, "date", "condition", *_TALLY),
     *(f"{figure}_{measure}" for measure in MEASURES for figure in ("audpc", "audps", "days", "missed_dates")),
+    *_LESIONS,
 ]
 VARIETY_COLUMNS = [
-    *(*FieldId._fields, "variety", "condition", "measure", "first_date", "date", "plots", "mean", "standard_error")
+    *(*FieldId._fields, "variety", "condition", "measure", "first_date", "date", "plots", "mean", "standard_error"),
+    *("adjusted_mean", "adjusted_standard_error", "rank"),
 ]
+TRIAL_COLUMNS = ["adjusted_for", "lsd", "cv_percent", "heritability", "p_value", "problem"]
 
 
 def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
@@ -63,8 +69,8 @@ def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
         output.INCIDENCE: (INCIDENCE_COLUMNS, _incidence_rows(survey)),
         output.PLOTS: (plot_columns, _plot_rows(survey, carried)),
     }
-    if survey.varieties:
-        tables[output.VARIETIES] = (VARIETY_COLUMNS, _variety_rows(survey))
+    if survey.trials:
+        tables[output.VARIETIES] = ([*VARIETY_COLUMNS, *TRIAL_COLUMNS], _variety_rows(survey))
     writers: dict[str, Callable[[Path], None]] = {
         name: partial(write_csv, columns=columns, rows=rows) for name, (columns, rows) in tables.items()
     }
@@ -86,6 +92,7 @@ def _photo_rows(survey: Survey) -> Iterator[Cells]:
                 "severity_percent": _rounded(finding.severity_percent),
                 "severity_reason": finding.severity_reason,
                 "survey_plant": plant.number,
+                **_cells(photo, ("lesion_percent", "flag")),
             }
     for photo in survey.left_out:
         yield _photo_cells(photo) | {"needs_look": False}
@@ -150,8 +157,9 @@ def _plot_rows(survey: Survey, carried: Mapping[PlotId, Cells]) -> Iterator[Cell
     """An area is on its plot's last row alone, so that a model fitted to the column counts each plot once."""
     for course in survey.plots:
         about = course.plot._asdict() | carried.get(course.plot, {})
+        lesions = {date: _cells(each, _LESIONS) for date, each in survey.lesions.get(course.plot, {}).items()}
         rows = [
-            about | {"date": date, "condition": course.condition} | _cells(tally, _TALLY)
+            about | {"date": date, "condition": course.condition} | _cells(tally, _TALLY) | lesions.get(date, {})
             for date, tally in course.tallies.items()
         ]
         rows[-1]["missed_dates_incidence"] = _dates_cell(course.missed_dates)
@@ -162,8 +170,14 @@ def _plot_rows(survey: Survey, carried: Mapping[PlotId, Cells]) -> Iterator[Cell
 
 
 def _variety_rows(survey: Survey) -> Iterator[Cells]:
-    for mean in survey.varieties:
-        yield (mean.field._asdict() if mean.field else {}) | _cells(mean, VARIETY_COLUMNS[len(FieldId._fields) :])
+    """The ranking comes first, since it is what the file is opened for."""
+    main = set(map(id, survey.rankings))
+    for trial in sorted(survey.trials, key=lambda trial: id(trial) not in main):
+        about = (trial.field._asdict() if trial.field else {}) | _cells(trial, TRIAL_COLUMNS)
+        if trial.p_value is not None:
+            about["p_value"] = float(f"{trial.p_value:.3g}")
+        for mean in trial.means:
+            yield about | _cells(mean, VARIETY_COLUMNS[len(FieldId._fields) :])
 
 
 def _training_samples(survey: Survey) -> Iterator[Sample]:
