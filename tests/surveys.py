@@ -59,8 +59,8 @@ def model_file(path, **changes):
 
 
 def picture(kind, lesion_share=0.25):
-    image = spotted_leaf(0 if kind == "healthy" else lesion_share, size=(64, 64))
-    ImageDraw.Draw(image).rectangle((40, 40, 64, 64), (20 + 40 * list(KINDS).index(kind), 40, 160))
+    image = spotted_leaf(0 if kind == "healthy" else lesion_share, size=(128, 128))
+    ImageDraw.Draw(image).rectangle((80, 80, 128, 128), (20 + 40 * list(KINDS).index(kind), 40, 160))
     return image
 
 

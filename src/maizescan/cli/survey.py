@@ -144,13 +144,15 @@ def _print_summary(finished: "Survey", output: Path) -> None:
     from maizescan.tables.show import print_table
 
     rows: list[list[object]] = []
-    for *_, visit in visits_by_field(finished):
+    latest = (each for visits in visits_by_field(finished) for each in visits if each is visits[-1] or not each.date)
+    for visit in latest:
         where = [visit.field, visit.date, len(visit.plants)]
         for row in visit.found:
             figures = [percent_text(row.tally.percent or 0), f"{row.low:.0f}-{row.high:.0f}%"]
             rows.append([*where, row.tally.unsure, row.condition, row.tally.affected, *figures])
         if not visit.found:
-            rows.append([*where, visit.main_findings[None], "none found", None, None, None])
+            unsure = visit.main_findings[None]
+            rows.append([*where, unsure, "none found" if unsure < len(visit.plants) else "none judged", *[None] * 3])
     header = ["field", "latest", "plants", "unsure", "condition", "affected", "percent", "95% range"]
     print_table("", header, rows[:MOST_LINES])
     if len(rows) > MOST_LINES:

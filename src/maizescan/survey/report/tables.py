@@ -21,6 +21,7 @@ from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import MEASURES
 from maizescan.survey.statistics.incidence import Tally
 from maizescan.survey.statistics.lesion_tally import LesionTally
+from maizescan.survey.statistics.varieties import VarietyMean
 from maizescan.tables.read import name_key
 from maizescan.tables.write import write_csv
 
@@ -28,6 +29,8 @@ Cells = dict[str, Any]
 
 _TALLY = [each.name for each in fields(Tally)]
 _LESIONS = [each.name for each in fields(LesionTally)]
+_MEAN = [each.name for each in fields(VarietyMean) if each.name != "field"]
+_TRIAL = ["adjusted_for", "lsd", "cv_percent", "heritability", "p_value", "problem"]
 _PLANT_NAMES = [name for name in NAMES if name != "leaf"]
 _POSITION = ("latitude", "longitude")
 
@@ -51,11 +54,7 @@ PLOT_COLUMNS = [
     *(f"{figure}_{measure}" for measure in MEASURES for figure in ("audpc", "audps", "days", "missed_dates")),
     *_LESIONS,
 ]
-VARIETY_COLUMNS = [
-    *(*FieldId._fields, "variety", "condition", "measure", "first_date", "date", "plots", "mean", "standard_error"),
-    *("adjusted_mean", "adjusted_standard_error", "rank"),
-]
-TRIAL_COLUMNS = ["adjusted_for", "lsd", "cv_percent", "heritability", "p_value", "problem"]
+VARIETY_COLUMNS = [*FieldId._fields, *_MEAN, *_TRIAL]
 
 
 def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
@@ -70,7 +69,7 @@ def data_writers(survey: Survey) -> dict[str, Callable[[Path], None]]:
         output.PLOTS: (plot_columns, _plot_rows(survey, carried)),
     }
     if survey.trials:
-        tables[output.VARIETIES] = ([*VARIETY_COLUMNS, *TRIAL_COLUMNS], _variety_rows(survey))
+        tables[output.VARIETIES] = (VARIETY_COLUMNS, _variety_rows(survey))
     writers: dict[str, Callable[[Path], None]] = {
         name: partial(write_csv, columns=columns, rows=rows) for name, (columns, rows) in tables.items()
     }
@@ -173,11 +172,11 @@ def _variety_rows(survey: Survey) -> Iterator[Cells]:
     """The ranking comes first, since it is what the file is opened for."""
     main = set(map(id, survey.rankings))
     for trial in sorted(survey.trials, key=lambda trial: id(trial) not in main):
-        about = (trial.field._asdict() if trial.field else {}) | _cells(trial, TRIAL_COLUMNS)
+        about = (trial.field._asdict() if trial.field else {}) | _cells(trial, _TRIAL)
         if trial.p_value is not None:
             about["p_value"] = float(f"{trial.p_value:.3g}")
         for mean in trial.means:
-            yield about | _cells(mean, VARIETY_COLUMNS[len(FieldId._fields) :])
+            yield about | _cells(mean, _MEAN)
 
 
 def _training_samples(survey: Survey) -> Iterator[Sample]:
