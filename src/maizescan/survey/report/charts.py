@@ -1,75 +1,100 @@
-"""Progress curves."""
+"""Curves over time. Places are percentages of the chart, so that it fits any width and its text keeps its size."""
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from matplotlib.axes import Axes
+from maizescan.survey.report.loose_photos import in_periods
+from maizescan.survey.report.overview import share_with
+from maizescan.survey.report.summary import VisitSummary, is_confirmed
 
-from maizescan.survey.formatting import day_text
-from maizescan.survey.report.figures import Look, Margins, looks, panel_rows, short
-from maizescan.survey.report.summary import VisitSummary
-from maizescan.survey.report.trials import VarietyComparison
-
-MOST_TICKS = 5
-MOST_IN_LEGEND = 12
-
-
-def field_curves(fields: Sequence[Sequence[VisitSummary]], look_of: Mapping[str | None, Look]) -> list[str]:
-    """Each field's incidence over its dated visits, with the intervals."""
-
-    def draw(axes: Axes, visits: Sequence[VisitSummary]) -> None:
-        days = _date_axis(axes, (visit.date for visit in visits))
-        found = [condition for condition in visits[0].rows if any(v.rows[condition].tally.affected for v in visits)]
-        for place, condition in enumerate(found):
-            rows = [row for visit in visits if (row := visit.rows[condition]).tally.percent is not None]
-            # Side by side, so that no interval hides another.
-            shift = (place - (len(found) - 1) / 2) * max(days.values()) / 70
-            across = [days[row.date] + shift for row in rows]
-            colour, marker = look_of[condition]
-            axes.vlines(across, [row.low for row in rows], [row.high for row in rows], color=colour, alpha=0.4)
-            percents = [row.tally.percent or 0 for row in rows]
-            axes.plot(across, percents, color=colour, marker=marker, markersize=4, clip_on=False)
-            if rows[0].threshold:
-                axes.axhline(rows[0].threshold, color=colour, linestyle="--", linewidth=0.8)
-        axes.set(title=short(visits[0].field), ylabel="Plants affected, %", ylim=(0, 100))
-
-    return panel_rows(fields, draw, height=2.6, margins=Margins())
+MOST_CURVES = 4
+INSET = 7  # percent of the width, on each side
+TICK_ROOM = 20  # percent of the width that a date needs on a phone
+NUDGE = 1.6  # percent of the width between two curves' intervals
 
 
-def variety_curves(comparison: VarietyComparison) -> list[str]:
-    """Each variety's mean over time, with its standard error."""
-
-    def draw(axes: Axes, comparison: VarietyComparison) -> None:
-        curves = {variety: means for variety, means in comparison.curves.items() if means}
-        days = _date_axis(axes, (each.date for means in curves.values() for each in means))
-        lines = []
-        for means, (colour, marker) in zip(curves.values(), looks(), strict=False):
-            across, heights = [days[each.date] for each in means], [each.mean for each in means]
-            if len(curves) > MOST_IN_LEGEND:
-                axes.plot(across, heights, color="#56604f", alpha=0.4, linewidth=0.8)
-            else:
-                errors = [each.standard_error or 0 for each in means]
-                lines.append(axes.errorbar(across, heights, errors, color=colour, marker=marker, ms=4, capsize=2))
-        if lines:
-            axes.legend(
-                lines[::-1], [short(name, 24) for name in curves][::-1], loc="upper left", bbox_to_anchor=(1, 1)
-            )
-        axes.set(ylabel=f"Mean {comparison.measure}, %", ylim=(0, None))
-
-    return panel_rows([comparison], draw, height=2.6, margins=Margins(right=1.8, top=0.1))
+class Reading(NamedTuple):
+    date: datetime.date
+    value: float
+    low: float
+    high: float
 
 
-def _date_axis(axes: Axes, dates: Iterable[datetime.date | None]) -> dict[datetime.date | None, int]:
-    """Label the axis with dates of visits, and give each date's place on it."""
-    ordered = sorted(set(filter(None, dates)))
-    days: dict[datetime.date | None, int] = {date: (date - ordered[0]).days for date in ordered}
-    span = days[ordered[-1]]
-    ticks = [ordered[0]]
-    for date in ordered[1:]:
-        if (date - ticks[-1]).days >= span / MOST_TICKS:
+class Point(NamedTuple):
+    """From the left and from the top."""
+
+    x: float
+    y: float
+    low: float
+    high: float
+
+
+class Chart(NamedTuple):
+    curves: dict[str, list[Point]]
+    dates: dict[float, str]
+    levels: dict[float, str]
+    thresholds: dict[str, float]
+
+
+def field_chart(visits: Sequence[VisitSummary]) -> Chart | None:
+    """The incidence of what was ever confirmed, or else of what was found. In a collection, the share of photos."""
+    latest = visits[-1]
+    found = [row for visit in reversed(visits) for row in visit.found]
+    conditions = list(dict.fromkeys(row.condition for row in list(filter(is_confirmed, found)) or found))[:MOST_CURVES]
+    if latest.collected:
+        periods = in_periods(latest.collected)
+        return chart(
+            {
+                condition: [
+                    Reading(date, *(100 * part for part in share))
+                    for date, plants in periods.items()
+                    if (share := share_with(condition, plants))
+                ]
+                for condition in conditions
+            }
+        )
+    readings = {
+        condition: [
+            Reading(row.date, row.tally.percent, row.low, row.high)
+            for visit in visits
+            if (row := visit.rows[condition]).date and row.tally.percent is not None
+        ]
+        for condition in conditions
+    }
+    return chart(readings, {name: limit for name in conditions if (limit := latest.rows[name].threshold)})
+
+
+def chart(readings: Mapping[str, Sequence[Reading]], thresholds: Mapping[str, float] | None = None, nudge: float = NUDGE) -> Chart | None:
+    """Of percentages. None unless there are two dates."""
+    dates = sorted({each.date for curve in readings.values() for each in curve})
+    if len(dates) < 2:
+        return None
+    thresholds = thresholds or {}
+    highest = max([*(each.high for curve in readings.values() for each in curve), *thresholds.values()])
+    top = next((top for top in (1, 2, 4, 10, 20, 30, 40, 60, 80) if highest <= top), 100)
+
+    def across(date: datetime.date) -> float:
+        return INSET + (100 - 2 * INSET) * ((date - dates[0]) / (dates[-1] - dates[0]))
+
+    def down(value: float) -> float:
+        return round(100 - 100 * min(1, max(0, value / top)), 1)
+
+    curves = {
+        name: [
+            Point(round(across(each.date) + nudge * (place - (len(readings) - 1) / 2), 1), *map(down, each[1:]))
+            for each in curve
+        ]
+        for place, (name, curve) in enumerate(readings.items())
+    }
+    ticks = [dates[-1]]
+    for date in reversed(dates):
+        if across(ticks[-1]) - across(date) >= TICK_ROOM:
             ticks.append(date)
-    axes.set_xticks([days[date] for date in ticks], ["\n".join(day_text(date).rsplit(" ", 1)) for date in ticks])
-    axes.set_xlim(-0.06 * span, 1.06 * span)
-    axes.grid(axis="y", color="#e6eae2")
-    axes.set_axisbelow(True)
-    return days
+    spelling = "{0:%b %Y}" if (dates[-1] - dates[0]).days > 300 else "{0.day} {0:%b}"
+    return Chart(
+        curves,
+        {round(across(date), 1): spelling.format(date) for date in ticks},
+        {down(level): f"{level:g}%" for level in (0, top / 2, top)},
+        {name: down(limit) for name, limit in thresholds.items()},
+    )

@@ -1,89 +1,165 @@
-"""Choose what the report shows of plots and varieties. The CSV files have the rest."""
+"""What the page says of a trial's ranking. varieties.csv has every other trait."""
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
 
-from maizescan.survey.inputs.observation import FieldId
+from maizescan.survey.formatting import day_text, label_text
+from maizescan.survey.photos import SurveyPhoto
+from maizescan.survey.report.charts import Chart, Reading, chart
+from maizescan.survey.report.gallery import MOST_TRIED
+from maizescan.survey.report.overview import listed
 from maizescan.survey.result import Survey
-from maizescan.survey.statistics.disease_progress import Course
-from maizescan.survey.statistics.varieties import VarietyMean
+from maizescan.survey.statistics.lesion_tally import ALL_LESIONS
+from maizescan.survey.statistics.varieties import Trial, VarietyMean
+
+SIGNIFICANCE = 0.05
+TOP, BOTTOM = 30, 10  # the entries shown of a long ranking
+PICTURED = 3  # entries at each end
+MOST_CURVES = 40
+
+_MEASURES = {"incidence": "Plants affected, %", "severity": "Leaf covered by lesions, %"}
+
+
+def estimate(mean: VarietyMean) -> tuple[float, float | None]:
+    """With its standard error: adjusted where that could be done."""
+    if mean.adjusted_mean is None:
+        return mean.mean, mean.standard_error
+    return mean.adjusted_mean, mean.adjusted_standard_error
 
 
 @dataclass(frozen=True)
-class VarietyComparison:
-    """The varieties of one field, for one condition."""
-
-    field: FieldId | None
-    condition: str
-    date: datetime.date | None  # the latest
-    period: tuple[datetime.date | None, datetime.date | None] | None  # of the areas
-    measure: str  # severity if it was measured, else incidence
-    rows: list[tuple[str, dict[str, VarietyMean]]]  # each variety's means by measure, the least diseased first
-    curves: dict[str, list[VarietyMean]]
+class Ranking:
+    survey: Survey
+    trial: Trial
 
     @property
-    def ranked_by(self) -> str:
-        return f"audpc_{self.measure}" if self.period else self.measure
+    def is_planned(self) -> bool:
+        """Whether it is what the survey is for, and not a by-product of noting each farm's variety."""
+        return bool(self.survey.target) or any(plot.plot for plot in self.trial.values)
 
     @property
+    def measure(self) -> str:
+        """Of one date."""
+        return self.trial.measure.removeprefix("audpc_")
+
+    @property
+    def daily_title(self) -> str:
+        return _MEASURES.get(self.measure, self.measure.replace("_", " ").capitalize())
+
+    @property
+    def title(self) -> str:
+        return f"AUDPC of {self.measure}, % \N{MULTIPLICATION SIGN} days" if self.trial.first_date else self.daily_title
+
+    @cached_property
+    def ranked(self) -> list[VarietyMean]:
+        return [mean for mean in self.trial.means if mean.rank]
+
+    @property
+    def is_clear(self) -> bool:
+        return self.trial.p_value is not None and self.trial.p_value < SIGNIFICANCE
+
+    @cached_property
+    def limit(self) -> float | None:
+        """Up to here, an entry cannot be told from the first. Only a significant F test lets the LSD be used."""
+        return estimate(self.ranked[0])[0] + self.trial.lsd if self.is_clear and self.trial.lsd is not None else None
+
+    @cached_property
+    def leaders(self) -> list[str]:
+        return [mean.variety for mean in self.ranked if self.limit is not None and estimate(mean)[0] <= self.limit]
+
+    @cached_property
     def largest(self) -> float:
-        shown = (means[self.ranked_by] for _, means in self.rows if self.ranked_by in means)
-        return max((each.mean + (each.standard_error or 0) for each in shown), default=0) or 1
+        return max(value + (error or 0) for value, error in map(estimate, self.trial.means)) or 1
+
+    @property
+    def rows(self) -> Sequence[VarietyMean | int]:
+        """A number stands for that many entries left out."""
+        means = self.trial.means
+        left_out = len(means) - TOP - BOTTOM
+        return [*means[:TOP], left_out, *means[-BOTTOM:]] if left_out > 1 else means
+
+    def share(self, value: float) -> float:
+        """Of the width of a bar. An adjusted mean may be a little under 0."""
+        return round(min(100, max(0, 100 * value / self.largest)), 1)
+
+    def number(self, value: float) -> str:
+        decimals = 0 if self.largest >= 50 else 1 if self.largest >= 1 else 2
+        return f"{value:z,.{decimals}f}"
+
+    def headline(self) -> Iterator[str]:
+        trial, ranked = self.trial, self.ranked
+        disease = "lesion area" if trial.condition == ALL_LESIONS else label_text(trial.condition).lower()
+        if not ranked:
+            yield f"The entries cannot be ranked for {disease}."
+        elif trial.p_value is not None and not self.is_clear:
+            yield f"The {len(ranked):,} entries do not differ clearly in {disease}."
+        else:
+            least, most = ([each.variety for each in ranked if each.rank == ranked[end].rank] for end in (0, -1))
+            yield f"{listed(least)} {'has' if len(least) == 1 else 'have'} the least {disease}, and {listed(most)} the most."
+            if not self.is_clear:
+                yield "The order may be chance."
+            elif close := [name for name in self.leaders if name not in least]:
+                yield f"{listed(close) if len(close) < 3 else f'{len(close):,} others'} may be as good as {listed(least)}."
+
+    @cached_property
+    def days(self) -> dict[datetime.date, dict[str, float]]:
+        """Each entry's mean on each date."""
+        trait = (self.trial.field, self.trial.condition, self.measure)
+        return {
+            each.date: {mean.variety: estimate(mean)[0] for mean in each.means}
+            for each in self.survey.trials
+            if each.date and (each.field, each.condition, each.measure) == trait
+        }
+
+    @property
+    def chart(self) -> Chart | None:
+        """The first and the last entry are drawn last, over the others."""
+        names = [mean.variety for mean in self.ranked]
+        between = names[1:-1][:: len(names) // MOST_CURVES + 1]
+        return chart(
+            {
+                name: [Reading(date, *[day[name]] * 3) for date, day in sorted(self.days.items()) if name in day]
+                for name in [*between, *names[:1], *names[-1:]]
+            },
+            nudge=0,
+        )
+
+    @property
+    def growth(self) -> str:
+        if len(self.days) < 2:
+            return ""
+        first, last = min(self.days), max(self.days)
+        if not (both := self.days[first].keys() & self.days[last].keys()):
+            return ""
+        before, after = (max(0, fmean(self.days[date][name] for name in both)) for date in (first, last))
+        return f"The mean went from {before:.1f}% on {day_text(first)} to {after:.1f}% on {day_text(last)}."
+
+    def typical_leaves(
+        self, may_show: Callable[[SurveyPhoto], bool]
+    ) -> list[list[tuple[VarietyMean, SurveyPhoto]]]:
+        """For the first entries and for the last: of its leaves on the last date, the one nearest to their mean."""
+        leaves = defaultdict(list)
+        for photo in self.survey.photos:
+            each = photo.observation
+            if self.trial.date in (None, each.date) and each.plot_id in self.trial.values and _is_outlined(photo):
+                leaves[each.variety].append(photo)
+
+        def typical(mean: VarietyMean) -> Iterator[tuple[VarietyMean, SurveyPhoto]]:
+            if photos := leaves[mean.variety]:
+                middle = fmean(photo.lesion_percent or 0 for photo in photos)
+                nearest = sorted(photos, key=lambda photo: abs((photo.lesion_percent or 0) - middle))
+                yield from ((mean, photo) for photo in islice(filter(may_show, nearest[:MOST_TRIED]), 1))
+
+        count = min(PICTURED, len(self.ranked) // 2) if self.measure == "severity" else 0
+        ends = (self.ranked[:count], self.ranked[len(self.ranked) - count :])
+        return [[pair for mean in end for pair in typical(mean)] for end in ends]
 
 
-def worth_showing(survey: Survey) -> set[tuple[FieldId | None, str]]:
-    """In each field, what is surely there, and the commonest finding. Under None, all of those."""
-    affected: defaultdict[FieldId, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for row in survey.incidence:
-        if row.tally.affected:
-            affected[row.field][row.condition] += row.tally.affected
-    chosen = {(row.field, row.condition) for row in survey.incidence if row.low > 0}
-    chosen |= {(field, max(counts, key=counts.__getitem__)) for field, counts in affected.items()}
-    return {*chosen, *((None, condition) for _, condition in chosen)}
-
-
-def plot_tables(survey: Survey) -> dict[tuple[FieldId, str], list[Course]]:
-    """By field and condition, wherever there are plots."""
-    chosen = worth_showing(survey)
-    tables = defaultdict(list)
-    for course in survey.plots:
-        if (course.plot.field_id, course.condition) in chosen and course.plot.plot:
-            tables[course.plot.field_id, course.condition].append(course)
-    return tables
-
-
-def comparisons(survey: Survey) -> Iterator[VarietyComparison]:
-    chosen = worth_showing(survey)
-    groups = defaultdict(list)
-    for mean in survey.varieties:
-        if (mean.field, mean.condition) in chosen:
-            groups[mean.field, mean.condition].append(mean)
-    for (field, condition), means in groups.items():
-        yield _comparison(field, condition, means)
-
-
-def _comparison(field: FieldId | None, condition: str, means: Sequence[VarietyMean]) -> VarietyComparison:
-    date = max((each.date for each in means if each.date), default=None)
-    first_date = min((each.first_date for each in means if each.first_date and each.date == date), default=None)
-    rows: dict[str, dict[str, VarietyMean]] = {each.variety: {} for each in means}
-    for each in means:
-        if each.date == date and each.first_date in (None, first_date):
-            rows[each.variety][each.measure] = each
-    # Severity ranks the varieties only if none of them lacks it.
-    prefix = "audpc_" if first_date else ""
-    complete = all(f"{prefix}severity" in row for row in rows.values() if f"{prefix}incidence" in row)
-    measure = "severity" if complete else "incidence"
-
-    def rank(row: tuple[str, Mapping[str, VarietyMean]]) -> float:
-        return row[1][prefix + measure].mean if prefix + measure in row[1] else float("inf")
-
-    ranked = sorted(rows.items(), key=rank)
-    curves: dict[str, list[VarietyMean]] = {variety: [] for variety, _ in ranked}
-    for each in sorted((each for each in means if each.date), key=lambda each: each.date or datetime.date.min):
-        if each.measure == measure:
-            curves[each.variety].append(each)
-    return VarietyComparison(
-        field, condition, date, (first_date, date) if first_date else None, measure, ranked, curves
-    )
+def _is_outlined(photo: SurveyPhoto) -> bool:
+    """Whether its outlines are what was counted, and no person has overruled them."""
+    return photo.leaves is not None and photo.lesion_percent is not None and photo.lesion_percent == photo.leaves.percent
