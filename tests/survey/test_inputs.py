@@ -190,7 +190,7 @@ def test_exports_in_subfolders_count_and_other_zips_are_named(survey, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "Upgrade maizescan"),
+        ({"format_version": 3}, "Upgrade maizescan"),
         ({"record_id": "../../elsewhere"}, "line 2: .* is not a record_id"),
         ({"updated": "yesterday"}, "not a time"),
         ({"correction": "helthy"}, "line 2: the correction 'helthy'"),

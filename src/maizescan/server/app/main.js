@@ -2,35 +2,46 @@
 
 import { addPhotos } from "./add-photos.js";
 import { warmUp } from "./examine.js";
+import { guidePage } from "./guide/pages.js";
 import { prepareOffline } from "./offline.js";
 import { Problem } from "./problem.js";
-import { currentRoute } from "./routes.js";
+import { checkWaiting } from "./queue.js";
+import { currentRoute, routes } from "./routes.js";
+import { isOver } from "./scouting/filing.js";
 import { loadModel, loadSite, model, recall, remember, site } from "./settings.js";
 import { report, show, state } from "./state.js";
-import { openStore, unsaved } from "./store.js";
+import { everyPhotoOf, getVisit, openStore, unsaved } from "./store.js";
 import { loadLanguage, t } from "./text.js";
-import { importBackup } from "./transfer.js";
+import { importBackup } from "./transfer/actions.js";
 import { render } from "./vendor/lit-html.js";
 import { aboutPage } from "./views/about.js";
 import { frame } from "./views/frame.js";
-import { newVisitPage } from "./views/new-visit.js";
+import { newVisitPage, renamePage } from "./views/scouting/visit-form.js";
+import { releasePictures } from "./views/pictures.js";
+import { queueCard } from "./views/queue.js";
 import { element, noticeBox } from "./views/parts.js";
-import { plantPage } from "./views/plant.js";
+import { plantPage } from "./views/plant/page.js";
 import { signInPage } from "./views/sign-in.js";
-import { visitPage } from "./views/visit.js";
-import { visitsPage } from "./views/visits.js";
+import { visitPage } from "./views/scouting/visit.js";
+import { visitsPage } from "./views/scouting/visits.js";
 
 let redrawing = false;
 let outOfDate = false;
+/** @type {unknown} */
+let failureAtStart = null;
 
 /** @returns {Promise<Page>} */
 async function currentPage() {
-  const { page, visit, plant } = currentRoute();
+  const route = currentRoute();
+  const { page, visit, labels } = route;
+  if (failureAtStart) throw failureAtStart;
   if (!model) return signInPage();
   if (page === "about") return aboutPage();
+  if (page === "guide") return guidePage(labels[0], labels[1]);
   if (page === "new") return newVisitPage(visit);
   if (page === "visits") return visitsPage();
-  return (await (page === "visit" ? visitPage(visit) : plantPage(visit, plant))) ?? visitsPage();
+  if (page === "visit") return (await visitPage(visit)) ?? visitsPage();
+  return (await (page === "rename" ? renamePage(visit) : plantPage(route))) ?? visitsPage();
 }
 
 /**
@@ -45,7 +56,7 @@ function failedPage(error) {
     values,
     action: { key: "tryAgain", run: () => location.reload() },
   });
-  return { title: "maizescan", tab: "check", content };
+  return { title: "maizescan", tab: failureAtStart ? undefined : "check", content };
 }
 
 /** A page is read from storage, which takes a moment: one that is out of date by then is not drawn. */
@@ -55,22 +66,29 @@ async function redraw() {
   redrawing = true;
   try {
     let page;
+    let queue;
     do {
       outOfDate = false;
       page = await currentPage().catch(failedPage);
+      queue = page.showsQueue ? await queueCard() : /** @type {const} */ ("");
     } while (outOfDate);
-    draw(page);
+    draw(page, queue);
   } finally {
     redrawing = false;
   }
 }
 
-/** @param {Page} page */
-function draw(page) {
+/**
+ * @param {Page} page
+ * @param {Html | ""} queue
+ */
+function draw(page, queue) {
   document.getElementById("splash")?.remove();
   document.title = `${page.title} · maizescan`;
-  render(frame(page), element("#app"));
-  element("#announcer").textContent = state.busy && t(state.busy.key, state.busy.values);
+  render(frame(page, queue), element("#app"));
+  releasePictures();
+  const progress = state.busy ?? state.checking;
+  element("#announcer").textContent = progress && t(progress.key, progress.values);
   const target = state.focus && document.querySelector(state.focus);
   if (target instanceof HTMLElement) {
     scrollTo(0, 0); // All that takes the focus is at the top.
@@ -92,36 +110,42 @@ function onFiles(selector, use) {
   };
 }
 
+/** A phone short of memory closes the app while the camera is in front, and opens it again at its start. */
+async function goWhereTheScoutLeftOff() {
+  history.replaceState(null, "", recall("route"));
+  const { page, visit: id } = currentRoute();
+  const visit = page === "plant" && (await getVisit(id));
+  if (visit && isOver(visit, await everyPhotoOf(id))) history.replaceState(null, "", routes.visit(id));
+}
+
 async function start() {
   await Promise.all([loadSite(), openStore()]);
-  await Promise.all([loadLanguage(), loadModel()]);
-  // A phone short of memory closes the app while the camera is in front, and opens it again at its start.
-  if (!location.hash) history.replaceState(null, "", recall("route"));
+  await Promise.all([loadLanguage(), loadModel().catch((error) => (failureAtStart = error))]);
+  if (!location.hash) await goWhereTheScoutLeftOff();
   remember("route", location.hash);
   history.scrollRestoration = "manual";
 
   addEventListener("redraw", redraw);
   addEventListener("hashchange", () => {
     remember("route", location.hash);
-    // A notice with an action holds a photo that is still to be checked.
-    show({ notices: state.notices.filter(({ action }) => action), shownPhoto: null, focus: "h1" });
+    show({ notices: [], shownPhoto: null, focus: "h1" });
   });
   addEventListener("unhandledrejection", ({ reason }) => report(reason));
   addEventListener("beforeunload", (event) => {
     if (state.busy || unsaved.size) event.preventDefault();
   });
   document.addEventListener("visibilitychange", redraw); // Another tab may have changed the records.
-  for (const selector of ["#camera", "#gallery"]) {
-    onFiles(selector, (files) => {
-      const { visit, plant } = currentRoute();
-      return plant && addPhotos(files, visit, plant);
-    });
+  addEventListener("online", () => model && checkWaiting());
+  for (const source of /** @type {const} */ (["camera", "gallery"])) {
+    onFiles(`#${source}`, (files) => currentRoute().plant && addPhotos(files, currentRoute(), source));
   }
   onFiles("#backup", ([file]) => importBackup(file));
 
   if (site.mode === "device") prepareOffline();
   await redraw();
-  if (model) warmUp();
+  if (!model) return;
+  warmUp();
+  checkWaiting();
 }
 
 addEventListener("beforeinstallprompt", (event) => {

@@ -1,14 +1,18 @@
 // The site's own description, and the few things that the app remembers besides records.
 
+import { Problem } from "./problem.js";
+
+const PATIENCE_MS = 20_000;
+
 /** Several copies of the app may share an origin, each under its own path. */
 export const STORAGE_NAME = `maizescan:${new URL(".", import.meta.url).pathname}`;
 
-/** @typedef {"autoShutter" | "language" | "route" | "token"} Preference */
+/** @typedef {"autoShutter" | "language" | "quickCheckPlant" | "route" | "token"} Preference */
 
 /** @type {Site} */
 export let site;
 /**
- * Undefined until a server has accepted its token.
+ * Null until a server has accepted its token.
  * @type {ModelInfo}
  */
 export let model;
@@ -20,15 +24,27 @@ export async function loadSite() {
   site = await (await fetch("site.json")).json();
 }
 
+/**
+ * Whatever comes in place of the file, be it silence or a proxy's page, means that the server does not answer.
+ * @param {string} path
+ * @param {Record<string, string>} headers
+ * @returns {Promise<any>} null if the server wants another token
+ */
+export async function fetchJson(path, headers = {}) {
+  try {
+    const response = await fetch(path, { headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (response.status === 401) return null;
+    if (response.ok) return await response.json();
+  } catch {
+    // As below.
+  }
+  throw new Problem("serverUnreachable");
+}
+
 /** @returns {Promise<boolean>} false if the server wants another token */
 export async function loadModel() {
-  const response = await (site.mode === "device"
-    ? fetch("model.json")
-    : fetch("v1/model", { headers: authorization(recall("token")) }));
-  if (response.status === 401) return false;
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  model = await response.json();
-  return true;
+  model = await (site.mode === "device" ? fetchJson("model.json") : fetchJson("v1/model", authorization(recall("token"))));
+  return model !== null;
 }
 
 /**

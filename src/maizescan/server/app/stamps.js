@@ -10,10 +10,9 @@ export function newId() {
 }
 
 /** ISO 8601 with the phone's offset, so that the date is the scout's own. */
-export function localTime() {
-  const now = new Date();
-  const offset = -now.getTimezoneOffset() * 60_000;
-  const clock = new Date(now.getTime() + offset).toISOString().slice(0, -1);
+export function localTime(moment = new Date()) {
+  const offset = -moment.getTimezoneOffset() * 60_000;
+  const clock = new Date(moment.getTime() + offset).toISOString().slice(0, -1);
   return `${clock}${offset < 0 ? "-" : "+"}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
 }
 

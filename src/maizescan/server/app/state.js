@@ -3,8 +3,16 @@
 import { Problem } from "./problem.js";
 
 export const state = {
-  /** @type {{key: TextKey, values?: TextValues} | null} */
+  /**
+   * Work that holds up every button.
+   * @type {Progress | null}
+   */
   busy: null,
+  /**
+   * The queue's work, which holds up none.
+   * @type {Progress | null}
+   */
+  checking: null,
   /** @type {Notice[]} */
   notices: [],
   /** @type {string | null} */

@@ -1,16 +1,34 @@
 // Words, numbers and dates in the user's language.
 
-import { recall, site } from "./settings.js";
+import { fetchJson, recall, remember, site } from "./settings.js";
 
 export let language = "en";
 /** @type {Record<TextKey, string>} */
 let texts;
 
-export async function loadLanguage() {
-  const wishes = [recall("language"), ...navigator.languages.map((tag) => tag.split("-")[0])];
-  const code = wishes.find((wish) => wish && wish in site.languages) ?? "en";
-  texts = await (await fetch(`text/${code}.json`)).json();
-  language = document.documentElement.lang = code;
+let lastAskedFor = "";
+
+export function loadLanguage() {
+  const wishes = [recall("language"), ...navigator.languages.flatMap((tag) => [tag, tag.split("-")[0]])];
+  return use(wishes.find((wish) => wish && Object.hasOwn(site.languages, wish)) ?? "en");
+}
+
+/**
+ * If its texts cannot be had, nothing changes.
+ * @param {string} code
+ */
+export async function changeLanguage(code) {
+  await use(code);
+  remember("language", language);
+}
+
+/** @param {string} code */
+async function use(code) {
+  lastAskedFor = code;
+  const loaded = await fetchJson(`text/${code}.json`);
+  if (code !== lastAskedFor) return;
+  [texts, language] = [loaded, code];
+  Object.assign(document.documentElement, { lang: code, dir: site.languages[code].direction });
 }
 
 /**
@@ -57,6 +75,16 @@ export function percent(share) {
 }
 
 /**
+ * To a tenth, as `maizescan diagnose` prints it.
+ * @param {number} severity from 0 to 100
+ */
+export function severityPercent(severity) {
+  const style = /** @type {const} */ ({ style: "percent", minimumFractionDigits: 1 });
+  const text = (Math.max(severity, 0.1) / 100).toLocaleString(language, style);
+  return severity < 0.1 ? `< ${text}` : text;
+}
+
+/**
  * Rounded down, and never 100%: no model is certain.
  * @param {number} confidence
  */
@@ -64,9 +92,13 @@ export function certainty(confidence) {
   return percent(Math.min(99, Math.floor(100 * confidence)) / 100);
 }
 
-/** @param {string} time ISO 8601 */
-export function day(time) {
-  return new Date(time).toLocaleDateString(language, { dateStyle: "medium" });
+/**
+ * The day where the time was noted, as in a survey, whatever this phone's time zone is.
+ * @param {string} time ISO 8601
+ * @param {Intl.DateTimeFormatOptions} style
+ */
+export function day(time, style = { dateStyle: "medium" }) {
+  return new Date(time.slice(0, 10)).toLocaleDateString(language, { ...style, timeZone: "UTC" });
 }
 
 /** @param {Visit} visit */

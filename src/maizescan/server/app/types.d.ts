@@ -86,25 +86,48 @@ interface Visit {
   farm: string;
   field: string;
   started: string;
+  renamed: string | null;
+  finished: string | null;
   recordsPosition: boolean;
 }
 
 interface Position {
   latitude: number;
   longitude: number;
-  accuracy: number;
+  accuracy: number | null; // metres; unknown for a position from EXIF
 }
 
-interface PhotoRecord {
-  id: string;
+interface PlantAddress {
   visit: string;
-  plant: number;
+  plant: number; // Two phones may give it to different plants.
+  plantId: string;
+}
+
+interface PhotoDetails extends PlantAddress {
+  id: string;
   fileName: string;
-  date: string;
+  date: string; // when it was taken
+  added: string;
   updated: string;
   position: Position | null;
   correction: string | null;
+}
+
+interface PhotoRecord extends PhotoDetails {
   result: Result;
+  waiting?: undefined;
+}
+
+interface WaitingPhoto extends PhotoDetails {
+  waiting: "answer" | "check"; // for the scout to say where it belongs, or for its finding
+}
+
+type AnyPhoto = PhotoRecord | WaitingPhoto;
+
+interface Deletion {
+  id: string;
+  visit: string;
+  updated: string;
 }
 
 interface Pictures {
@@ -112,12 +135,26 @@ interface Pictures {
   overlay: ArrayBuffer | null; // PNG, to stretch over the photo
 }
 
+type StoredPictures = Pictures | { photo: Blob; overlay: null };
+
 interface Plant {
+  id: string;
   number: number;
+  name: string; // the number, with a letter if another plant has it too
   photos: PhotoRecord[];
-  correction: string | null;
   found: PlantFinding; // by the model
-  counted: PlantFinding; // the correction, if there is one
+  said: PlantFinding | null; // by the scout
+  counted: PlantFinding; // by the scout on the photos that they corrected, and by the model on the rest
+  isDisputed: boolean; // A later photo contradicts the scout.
+}
+
+interface Tally {
+  total: number;
+  sick: number;
+  healthy: number;
+  unsure: number;
+  conditions: { label: string; have: number; mayHave: number }[];
+  notMaize: number;
 }
 
 interface Size {
@@ -154,8 +191,17 @@ interface Notice {
   action?: { key: TextKey; run: () => unknown };
 }
 
+interface Progress {
+  key: TextKey;
+  values?: TextValues;
+  skip?: () => void;
+}
+
 interface Page {
   title: string;
+  besideTitle?: Html;
+  hidesTitle?: boolean; // from sight, to leave the room to a finding
+  showsQueue?: boolean;
   tab?: "check" | "visits" | "guide" | "about";
   back?: { href: string; text: string };
   content: Html;

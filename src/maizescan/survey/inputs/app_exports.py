@@ -7,8 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
 
-from maizescan.errors import MaizescanError
+from scipy.cluster.hierarchy import DisjointSet
+
+from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.formatting import counted
 from maizescan.survey.inputs import archives
 from maizescan.survey.inputs.archives import Packed, path_of
@@ -20,16 +24,21 @@ from maizescan.tables.columns import Columns
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import Row, Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHEET_NAME = "sheet.csv"
 
 _RECORD_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # It becomes a file name.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AppRecord:
     observation: Observation
+    version: int
     updated: datetime
+    plant_id: str
+    renamed: datetime | None  # when its visit last was
+    visit_day: date | None
+    is_deleted: bool
     is_zipped: bool = False
     packed: Packed | None = None  # the photo, if the zip holds it
 
@@ -46,8 +55,8 @@ def records_of(table: Table, locate: Callable[[str], Path], date_order: DateOrde
         name = row.cells["photo"]
         details |= {"path": locate(name)} if name else {"path": None, "problem": NO_PHOTO}
         observation = Observation(name=name, source=table.name, line=row.line, **details)
-        records.append(_record(observation.origin, row, observation))
-    return records
+        records.append(_record(row, observation))
+    return _with_plant_ids(records)
 
 
 def zipped_records(
@@ -71,54 +80,142 @@ def zipped_records(
 
 
 def newest(records: Sequence[AppRecord], notices: list[str]) -> list[AppRecord]:
-    """Each record once, as it was last changed, with its photo from the newest export that has it."""
+    """Each record once, as it was last changed, with its photo from the newest export that has it.
+
+    One that any export lists as deleted is left out, whatever the others say.
+    """
+    deleted = {record.observation.record_id for record in records if record.is_deleted}
+    of_photos = [record for record in records if not record.is_deleted]
     versions = defaultdict(list)
-    for record in records:
+    for record in _with_plants_joined(_as_last_named(of_photos)):
         versions[record.observation.record_id].append(record)
-    if repeats := len(records) - len(versions):
+    if repeats := len(of_photos) - len(versions):
         notices.append(f"The exports overlap in {counted(repeats, 'row')}. Each record counts once, as last changed.")
+    if dropped := len(deleted & versions.keys()):
+        notices.append(f"Left out, since a later export lists them as deleted in the app: {counted(dropped, 'photo')}.")
 
     def merged(same: list[AppRecord]) -> AppRecord:
         # On a tie the corrected one wins, so that the order of the files does not matter.
-        same.sort(key=lambda record: (record.updated, record.observation.correction), reverse=True)
+        same.sort(key=lambda record: (record.updated, record.observation.correction, record.version), reverse=True)
         holder = next(filter(_has_photo, same), same[0])
-        return replace(holder, observation=replace(same[0].observation, path=holder.observation.path))
+        observation = replace(same[0].observation, path=holder.observation.path, problem=holder.observation.problem)
+        return replace(same[0], observation=observation, is_zipped=holder.is_zipped, packed=holder.packed)
 
-    return _as_whole_plants([merged(same) for same in versions.values()])
+    kept = [merged(same) for record_id, same in versions.items() if record_id not in deleted]
+    return _as_whole_plants(_with_namesakes_apart(kept, notices))
 
 
-def _record(place: str, row: Row, observation: Observation) -> AppRecord:
-    version, record_id, updated = (row.cells[key] for key in ("format_version", "record_id", "updated"))
-    if version != str(FORMAT_VERSION):
+def _record(row: Row, observation: Observation) -> AppRecord:
+    place, cells = observation.origin, row.cells
+    version, record_id = cells["format_version"], cells["record_id"]
+    if version not in map(str, range(1, FORMAT_VERSION + 1)):
         remedy = "Upgrade maizescan." if version.isdecimal() else "Use the export as the app wrote it."
-        raise MaizescanError(f"{place}: format_version is '{version}', and not {FORMAT_VERSION}. {remedy}")
+        raise MaizescanError(f"{place}: format_version is '{version}', and not 1 or {FORMAT_VERSION}. {remedy}")
     if not _RECORD_ID.fullmatch(record_id.lower()):
         raise MaizescanError(f"{place}: '{record_id}' is not a record_id that the app writes.")
-    try:
-        time = datetime.fromisoformat(updated)
-    except ValueError:
-        raise MaizescanError(f"{place}: 'updated' is '{updated}', not a time such as 2026-06-14T09:30:00Z.") from None
-    return AppRecord(replace(observation, record_id=record_id.lower()), time.replace(tzinfo=time.tzinfo or UTC))
+    if (deleted := cells.get("deleted", "")).lower() not in ("", "yes"):
+        raise MaizescanError(f"{place}: 'deleted' is '{deleted}'. It must be empty or yes.")
+
+    def time_in(column: str) -> datetime:
+        try:
+            time = datetime.fromisoformat(cells[column])
+        except ValueError:
+            example = "2026-06-14T09:30:00Z"
+            raise MaizescanError(f"{place}: '{column}' is '{cells[column]}', not a time such as {example}.") from None
+        return time.replace(tzinfo=time.tzinfo or UTC)
+
+    is_dated_by_visit = version != "1" and cells.get("app_visit_started")
+    return AppRecord(
+        observation=replace(observation, record_id=record_id.lower()),
+        version=int(version),
+        updated=time_in("updated"),
+        plant_id=cells.get("plant_id", "").lower(),
+        renamed=time_in("renamed") if cells.get("renamed") else None,
+        visit_day=time_in("app_visit_started").date() if is_dated_by_visit else None,
+        is_deleted=bool(deleted),
+    )
 
 
-def _as_whole_plants(records: list[AppRecord]) -> list[AppRecord]:
-    """A scout corrects a plant, not a photo. And a plant whose last photo was added after midnight is still one."""
+def _with_plant_ids(records: Sequence[AppRecord]) -> list[AppRecord]:
+    """Format 1 has none. As in the app, a plant of one sheet then takes the id of its first photo."""
+    firsts: dict[tuple[str, str], str] = {}
 
-    def plant_of(each: Observation) -> object:
-        return (each.visit, each.plant) if each.visit and each.plant else each.record_id
+    def plant_id(each: Observation) -> str:
+        return firsts.setdefault((each.visit, each.plant), each.record_id) if each.plant else each.record_id
 
-    first_days: dict[object, date] = {}
-    corrections: dict[object, str] = {}
-    for each in (record.observation for record in sorted(records, key=lambda record: record.updated)):
-        if each.date:
-            first_days[plant_of(each)] = min(each.date, first_days.get(plant_of(each), each.date))
-        if each.correction:
-            corrections[plant_of(each)] = each.correction
+    return [replace(record, plant_id=record.plant_id or plant_id(record.observation)) for record in records]
 
-    def whole(each: Observation) -> Observation:
-        return replace(each, date=first_days.get(plant_of(each)), correction=corrections.get(plant_of(each), ""))
 
-    return [replace(record, observation=whole(record.observation)) for record in records]
+def _with_plants_joined(records: Sequence[AppRecord]) -> list[AppRecord]:
+    """Two ids are of one plant if they share a photo, as when its first photo was deleted between two exports."""
+    plants = DisjointSet(record.plant_id for record in records)
+    owners: dict[str, str] = {}
+    for record in records:
+        plants.merge(record.plant_id, owners.setdefault(record.observation.record_id, record.plant_id))
+    return [replace(record, plant_id=min(plants.subset(record.plant_id))) for record in records]
+
+
+def _as_last_named(records: Sequence[AppRecord]) -> list[AppRecord]:
+    """A visit that was renamed has its last names in every export."""
+    renamings = sorted(
+        (record.renamed, record.observation.visit, record.observation.field_id) for record in records if record.renamed
+    )
+    names = {visit: field for _, visit, field in renamings}
+    return [
+        _changed(record, farm=name.farm, field=name.field) if (name := names.get(record.observation.visit)) else record
+        for record in records
+    ]
+
+
+def _with_namesakes_apart(records: Sequence[AppRecord], notices: list[str]) -> list[AppRecord]:
+    """Two phones that go on with one visit each make a plant 4. They are 4a and 4b, as in the app."""
+    ids = defaultdict(set)
+    for record in records:
+        if record.observation.plant:
+            ids[record.observation.visit, record.observation.plant].add(record.plant_id)
+    names = {
+        plant_id: number + ascii_lowercase[place % 26] * (1 + place // 26)
+        for (_, number), namesakes in ids.items()
+        for place, plant_id in enumerate(sorted(namesakes))
+        if len(namesakes) > 1
+    }
+    if names:
+        notices.append(
+            "Some plants of one visit have the same number, as when two phones go on with it. "
+            f"They count apart, as {some_of(sorted(set(names.values())))}."
+        )
+    return [
+        _changed(record, plant=names[record.plant_id]) if record.plant_id in names else record for record in records
+    ]
+
+
+def _as_whole_plants(records: Sequence[AppRecord]) -> list[AppRecord]:
+    """A plant has one date, which is its visit's where the export gives that, and one correction, the latest.
+
+    In format 1 that covers every photo. Since then, a photo that was added after it has none, and the model's answer.
+    """
+    visit_days = {record.observation.visit: record.visit_day for record in records if record.visit_day}
+    first_days: dict[str, date] = {}
+    corrections: dict[str, str] = {}
+    for record in sorted(records, key=lambda record: record.updated):
+        if day := record.observation.date:
+            first_days[record.plant_id] = min(day, first_days.get(record.plant_id, day))
+        if record.observation.correction:
+            corrections[record.plant_id] = record.observation.correction
+
+    def whole(record: AppRecord) -> AppRecord:
+        is_covered = record.version == 1 or record.observation.correction
+        return _changed(
+            record,
+            date=visit_days.get(record.observation.visit) or first_days.get(record.plant_id),
+            correction=corrections.get(record.plant_id, "") if is_covered else "",
+        )
+
+    return list(map(whole, records))
+
+
+def _changed(record: AppRecord, **changes: Any) -> AppRecord:
+    return replace(record, observation=replace(record.observation, **changes))
 
 
 def _has_photo(record: AppRecord) -> bool:

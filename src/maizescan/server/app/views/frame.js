@@ -1,11 +1,12 @@
 // What surrounds every page: its heading, notices, and the buttons within reach of a thumb.
 
 import { register } from "../offline.js";
+import { stopChecking } from "../queue.js";
 import { routes } from "../routes.js";
-import { remember, site } from "../settings.js";
-import { show, state } from "../state.js";
+import { site } from "../settings.js";
+import { report, show, state } from "../state.js";
 import { unsaved } from "../store.js";
-import { language, loadLanguage, t } from "../text.js";
+import { changeLanguage, language, t } from "../text.js";
 import { html } from "../vendor/lit-html.js";
 import { icon } from "./icons.js";
 import { noticeBox } from "./parts.js";
@@ -13,11 +14,15 @@ import { noticeBox } from "./parts.js";
 const TABS = /** @type {const} */ ([
   ["check", "leaf"],
   ["visits", "field"],
+  ["guide", "book"],
   ["about", "info"],
 ]);
 
-/** @param {Page} page */
-export function frame({ title, tab, back, content, actions }) {
+/**
+ * @param {Page} page
+ * @param {Html | ""} queue
+ */
+export function frame({ title, besideTitle, hidesTitle, tab, back, content, actions }, queue) {
   const brand = html`<span class="brand"><img src="icon-192.png" alt="">maizescan</span>`;
   return html`
     <header>
@@ -25,16 +30,28 @@ export function frame({ title, tab, back, content, actions }) {
       ${languageMenu()}
     </header>
     <main>
-      <h1 tabindex="-1">${title}</h1>
+      <div class=${hidesTitle ? "unseen" : "spread"}><h1 tabindex="-1">${title}</h1>${besideTitle}</div>
       <div class="notices" tabindex="-1" role="status">${[...state.notices, ...standingNotices()].map(noticeBox)}</div>
+      ${queue}
       ${content}
       ${language === "en" ? "" : html`<p class="small">${t("uncheckedTranslation")}</p>`}
     </main>
     <footer>
-      ${state.busy && html`<p class="busy" aria-hidden="true">${t(state.busy.key, state.busy.values)}</p>`}
+      ${progressBar()}
       ${actions && html`<div class="actions">${actions}</div>`}
       ${tab && tabs(tab)}
     </footer>`;
+}
+
+function progressBar() {
+  const progress = state.busy ?? state.checking;
+  if (!progress) return "";
+  const [wayOut, run] = state.busy ? [t("skip"), progress.skip] : [t("cancel"), stopChecking];
+  return html`
+    <div class="busy">
+      <p aria-hidden="true">${t(progress.key, progress.values)}</p>
+      ${run && html`<button type="button" class="link" @click=${run}>${wayOut}</button>`}
+    </div>`;
 }
 
 /** @returns {Notice[]} */
@@ -51,7 +68,7 @@ function standingNotices() {
 function tabs(current) {
   const links = TABS.map(
     ([tab, symbol]) =>
-      html`<a href=${routes[tab]} aria-current=${tab === current ? "page" : "false"}>${icon(symbol)}${t(tab)}</a>`,
+      html`<a href=${tab === "guide" ? routes.guide() : routes[tab]} aria-current=${tab === current ? "page" : "false"}>${icon(symbol)}${t(tab)}</a>`,
   );
   return html`<nav>${links}</nav>`;
 }
@@ -59,8 +76,10 @@ function tabs(current) {
 function languageMenu() {
   /** @param {{target: HTMLSelectElement}} event */
   const choose = async ({ target }) => {
-    remember("language", target.value);
-    await loadLanguage();
+    const chosen = target.value;
+    target.value = language; // The menu follows the page, also if the texts do not come.
+    await changeLanguage(chosen).catch(report);
+    target.value = language;
     show();
   };
   const options = Object.entries(site.languages).map(

@@ -56,16 +56,6 @@ export function badge(finding) {
   return html`<span class="badge ${toneOf(finding)}">${icon(toneOf(finding))}</span>`;
 }
 
-/**
- * @param {string} name
- * @param {string} amount the share, in words
- * @param {number} share
- */
-export function gauge(name, amount, share, tone = "") {
-  const bar = html`<svg class="bar" aria-hidden="true"><rect width="${100 * share}%" height="100%" /></svg>`;
-  return html`<p class="gauge ${tone}"><span>${name}</span> <b>${amount}</b>${bar}</p>`;
-}
-
 /** @param {string[]} items */
 export function list(items) {
   return items.map((item) => html`<li>${item}</li>`);

@@ -1,6 +1,7 @@
 // Shown until a server that was started with a token has been given it.
 
 import { Problem } from "../problem.js";
+import { checkWaiting } from "../queue.js";
 import { loadModel, remember } from "../settings.js";
 import { show, whileBusy } from "../state.js";
 import { t } from "../text.js";
@@ -25,8 +26,8 @@ function signIn(event) {
   event.preventDefault();
   remember("token", String(new FormData(event.target).get("token")).trim());
   whileBusy("connecting", async () => {
-    const accepted = await loadModel().catch(() => Promise.reject(new Problem("serverUnreachable")));
-    if (!accepted) throw new Problem("wrongToken");
+    if (!(await loadModel())) throw new Problem("wrongToken");
+    checkWaiting();
     show({ focus: "h1" });
   });
 }

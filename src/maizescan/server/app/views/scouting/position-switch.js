@@ -1,8 +1,8 @@
-import { currentPosition } from "../position.js";
-import { Problem } from "../problem.js";
-import { report } from "../state.js";
-import { t } from "../text.js";
-import { html } from "../vendor/lit-html.js";
+import { currentPosition } from "../../scouting/position.js";
+import { Problem } from "../../problem.js";
+import { report } from "../../state.js";
+import { t } from "../../text.js";
+import { html } from "../../vendor/lit-html.js";
 
 /**
  * The scout's consent. Switching it on makes the browser ask for its own at once, not in the middle of the field.
