@@ -68,8 +68,9 @@ def trial(title, model, samples, count, known, split, folder):
         rows.append((mean_recall(before, scored), mean_recall(after, scored), accuracy(after, known)))
     (was, now, kept), spread = np.mean(rows, 0), np.std(rows, 0)[1]
     print(
-        f"{title}, {count} photos a class, on {split}: mean recall {was:.1f} before and {now:.1f} after (sd {spread:.1f}); "
-        f"on {len(known)} photos of val, accuracy {accuracy(before, known):.1f} before and {kept:.1f} after",
+        f"{title}, {count} photos a class, on {split}: mean recall {was:.1f} before and {now:.1f} after "
+        f"(sd {spread:.1f}); on {len(known)} photos of val, "
+        f"accuracy {accuracy(before, known):.1f} before and {kept:.1f} after",
         flush=True,
     )
 

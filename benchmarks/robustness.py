@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageEnhance, ImageFilter
+from PIL import Image, ImageEnhance
 from sklearn.metrics import recall_score
 
 from maizescan import Model
@@ -42,9 +42,9 @@ def as_heic(photo, **options):
     return file.getvalue()
 
 
-def on_ground(photo, leaf, colour, scale=0.85):
+def on_ground(photo, leaf, colour):
     """Drawn with Pillow alone, so that it shares nothing with the views that training makes."""
-    size = tuple(round(scale * length) for length in photo.size)
+    size = tuple(round(0.85 * length) for length in photo.size)
     grain = np.random.default_rng(0).normal(0, 6, (24, 24, 1))
     ground = Image.fromarray((np.array(colour) + grain).clip(0, 255).astype(np.uint8)).resize(photo.size)
     corner = tuple((whole - part) // 2 for whole, part in zip(photo.size, size, strict=True))
@@ -114,14 +114,11 @@ def main():
         compare(f"Cut out onto {name}", before, answers(model, moved), truth)
 
     noise = np.random.default_rng(0)
-    spoilt = {
-        "Blurred by 2% of the side": (p.filter(ImageFilter.GaussianBlur(0.02 * max(p.size))) for p in photos),
-        "A tenth of the size, on brown": map(partial(on_ground, colour=grounds["brown"], scale=0.1), photos, leaves),
-        "A twentieth of the light": (relit(photo, 0.05) for photo in photos),
+    blanks = {
         "One colour": (np.full((64, 64, 3), noise.integers(256, size=3), np.uint8) for _ in range(200)),
         "Noise": (noise.integers(256, size=(side, side, 3), dtype=np.uint8) for side in range(8, 808, 4)),
     }
-    for name, pictures in spoilt.items():
+    for name, pictures in blanks.items():
         outcomes = Counter(result.reason_code or "diagnosed" for result in answers(model, pictures))
         print(f"{name}: {dict(outcomes.most_common())}")
 

@@ -14,6 +14,7 @@ from benchmarks.speed.bench import Bench
 
 SECTIONS = {
     "folders": folders.beside_the_peers,
+    "healthy": folders.healthy_and_sick,
     "features": folders.features,
     "one": single.one_photo,
     "networks": networks.the_model_alone,

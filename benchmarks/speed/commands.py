@@ -35,10 +35,10 @@ def trials(bench, count):
     return write_sheet(folder / "sheet.csv", rows)
 
 
-def labelled(bench, count):
+def labelled(bench, count, labels=None):
     """A manifest of so many different photos."""
     rows = [row for row in bench.rows if row["label"] and not row["path"].match(DAMAGED)]
-    chosen = random.Random(0).sample(rows, count)
+    chosen = random.Random(0).sample([row for row in rows if not labels or row["label"] in labels], count)
     return write_sheet(bench.new_folder() / "m.csv", [("path", "label"), *((r["path"], r["label"]) for r in chosen)])
 
 
@@ -80,6 +80,10 @@ def the_others(bench):
             "--split=val",
             "--output=r",
         ],
+        "`adapt`, 50 small photos": ["adapt", labelled(bench, 50, CONDITIONS), "--output=local.onnx"],
+        "`adapt`, 1,000 small photos": ["adapt", manifest, "--output=local.onnx"],
+        "`measure`, one photo of 12 MP": ["measure", photo, "--output=m"],
+        "`measure`, 100 photos of 1 MP": ["measure", bench.folder_of(bench.photos["1 MP JPEG"], 100), "--output=m"],
         "`app build`": ["app", "build", "site"],
         "`benchmark`": ["benchmark"],
     }

@@ -52,7 +52,7 @@ def beside_the_peers(bench):
             rate = rates(contenders, seconds, rounds)
             ours, floor = rate["command"], rate["decoding_alone"]
             columns = ("command", "python_api", "http", "ultralytics", "batched", "usual_script", "decoding_alone")
-            ratios = f"{ours / rate['ultralytics']:.1f}x", f"{floor / ours:.2f}x"
+            ratios = f"{ours / max(rate['ultralytics'], rate['batched']):.1f}x", f"{floor / ours:.2f}x"
             return kind, *(rate[column] for column in columns), *ratios
 
         print_table(
@@ -63,6 +63,18 @@ def beside_the_peers(bench):
             ],
             (row(kind, photos) for kind, photos in bench.photos.items()),
         )
+
+
+def healthy_and_sick(bench):
+    """A healthy leaf gets a second look, if the photo has the pixels for one."""
+    diagnose = command_line(bench)
+
+    def row(kind, photos):
+        halves = {"sick": partial(diagnose, photos[::2], ()), "healthy": partial(diagnose, photos[1::2], ())}
+        return kind, *rates(halves, bench.seconds, rounds=3).values()
+
+    kinds = [kind for kind in bench.photos if kind.endswith("JPEG")]
+    print_table("Photos a second.", ["Photos", "Sick", "Healthy"], (row(kind, bench.photos[kind]) for kind in kinds))
 
 
 def features(bench):
@@ -79,8 +91,9 @@ def features(bench):
             return " / ".join(f"{rate:.3g}" for rate in rates(contenders, 0.7 * bench.seconds).values())
 
         ways = {"severity": "severity", "masks": "mask", "overlays": "overlay"}
+        kinds = {kind: photos for kind, photos in bench.photos.items() if kind.endswith("JPEG") or kind == "12 MP HEIC"}
         print_table(
             "Photos a second: command / Python / HTTP.",
             ["Photos", *(f"`--{option}`" for option in ways)],
-            ([kind, *(cell(photos, *way) for way in ways.items())] for kind, photos in bench.photos.items()),
+            ([kind, *(cell(photos, *way) for way in ways.items())] for kind, photos in kinds.items()),
         )

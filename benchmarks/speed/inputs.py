@@ -10,7 +10,7 @@ from maizescan.files import replacing
 
 pillow_heif.register_heif_opener()
 
-SIZES = {"256 px": ((256, 256), 64), "1 MP": ((1155, 866), 12), "12 MP": ((4000, 3000), 2)}  # and how many
+SIZES = {"256 px": ((256, 256), 64), "1 MP": ((1155, 866), 12), "12 MP": ((4000, 3000), 4)}  # and how many
 HEIC = {"format": "HEIF", "quality": 55, "enc_params": {"preset": "ultrafast"}}
 FORMATS = {
     "JPEG": (".jpg", {"format": "JPEG", "quality": 90}),
@@ -31,15 +31,12 @@ def enlarged(path, size):
 
 
 def made_photos(rows, corpus, folder):
-    sick = [
-        row["path"]
-        for row in rows
-        if (row["split"], row["setting"]) == ("test", "field") and row["label"] in ("rust", "northern_leaf_blight")
-    ]
-    others = [row["path"] for row in rows if (row["split"], row["setting"]) == ("test", "field")]
+    """In each kind, sick and healthy leaves take turns."""
+    in_field = [row for row in rows if (row["split"], row["setting"]) == ("test", "field")]
+    sick = [row["path"] for row in in_field if row["label"] in ("rust", "northern_leaf_blight")]
+    healthy = [row["path"] for row in in_field if row["label"] == "healthy"]
     chance = random.Random(1)
-    # Every other one has lesions, so that severity has work to do.
-    sources = [path for pair in zip(chance.sample(sick, 32), chance.sample(others, 32), strict=True) for path in pair]
+    sources = [path for pair in zip(chance.sample(sick, 32), chance.sample(healthy, 32), strict=True) for path in pair]
     photos = {}
     for name, (suffix, options) in FORMATS.items():
         for size_name, (size, count) in SIZES.items():
@@ -51,5 +48,5 @@ def made_photos(rows, corpus, folder):
                 if not file.exists():
                     with replacing(file) as draft:
                         enlarged(source, size).save(draft, **options)
-    photos["12 MP JPEG"] += sorted(corpus.glob("camera/*.jpg"))  # Two that are really from a camera.
+    photos["12 MP JPEG, from a camera"] = sorted(corpus.glob("camera/*.jpg"))  # They show sorghum.
     return photos

@@ -87,6 +87,8 @@ class Pipeline:
             result = decide(path, looks[-1], self.classifier.info)
             if self.severity is None:
                 return Outcome(result, looks=looks)
+            if not (self.masks or self.overlays) and (code := why_unmeasured(result, self.severity.info)):
+                return Outcome(replace(result, severity_reason=SEVERITY_REASONS[code]), looks=looks)
             measurement = self.severity.measure(prepare(frame, self._severity_size))
             result = measure(result, measurement, self.severity.info)
             return Outcome(result, *self.draw(frame, result, measurement.mask, looks[-1]), looks)
@@ -166,16 +168,21 @@ def decide(path: str | None, outputs: Outputs, info: ModelInfo) -> Diagnosis:
     )
 
 
+def why_unmeasured(result: Diagnosis, info: SeverityInfo) -> str | None:
+    """A reason that the diagnosis alone gives, so that the leaf need not be outlined."""
+    if result.reason_code in info.unmeasured_reasons:
+        return result.reason_code
+    return "not_validated" if any(each.label in info.unmeasured_labels for each in result.conditions) else None
+
+
 def measure(result: Diagnosis, measurement: Measurement, info: SeverityInfo) -> Diagnosis:
     """Add the severity, or else the first reason why a number would mislead."""
     reasons = {
-        result.reason_code or "": result.reason_code in info.unmeasured_reasons,
-        "not_validated": any(condition.label in info.unmeasured_labels for condition in result.conditions),
         "no_leaf": not measurement.leaf_found,
         "lesions_not_found": bool(result.conditions) and measurement.percent < info.least_sick_percent,
         "not_healthy": bool(result.label and not result.conditions) and measurement.percent > info.most_healthy_percent,
     }
-    if code := next(filter(reasons.get, reasons), None):
+    if code := why_unmeasured(result, info) or next(filter(reasons.get, reasons), None):
         return replace(result, severity_reason=SEVERITY_REASONS[code])
     percent = round(measurement.percent, FEWER_DECIMALS)
     return replace(result, severity_percent=percent, severity_class=measurement.severity_class)

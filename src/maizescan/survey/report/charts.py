@@ -65,7 +65,9 @@ def field_chart(visits: Sequence[VisitSummary]) -> Chart | None:
     return chart(readings, {name: limit for name in conditions if (limit := latest.rows[name].threshold)})
 
 
-def chart(readings: Mapping[str, Sequence[Reading]], thresholds: Mapping[str, float] | None = None, nudge: float = NUDGE) -> Chart | None:
+def chart(
+    readings: Mapping[str, Sequence[Reading]], thresholds: Mapping[str, float] | None = None, nudge: float = NUDGE
+) -> Chart | None:
     """Of percentages. None unless there are two dates."""
     dates = sorted({each.date for curve in readings.values() for each in curve})
     if len(dates) < 2:

@@ -121,7 +121,13 @@ def plants_needed(visits: Sequence[VisitSummary], error: ModelError) -> int | No
 
 def sick_first(plants: Iterable[Plant]) -> list[Plant]:
     """Then the unsure, and the healthy last."""
-    return sorted(plants, key=lambda plant: (not plant.finding.conditions, plant.finding.label is not None and not plant.finding.conditions))
+    return sorted(
+        plants,
+        key=lambda plant: (
+            not plant.finding.conditions,
+            plant.finding.label is not None and not plant.finding.conditions,
+        ),
+    )
 
 
 def headline(latest: Sequence[VisitSummary], found: Sequence[Finding]) -> Iterator[str]:

@@ -13,11 +13,11 @@ from maizescan.diagnosis.notes import Note, headings
 from maizescan.diagnosis.result import as_percent, severity_text
 from maizescan.files import write_text
 from maizescan.survey.formatting import counted, day_text, label_text, percent_text
+from maizescan.survey.inputs.observation import FieldId
 from maizescan.survey.report import charts, gallery, maps, overview, plot_map, summary, trials
 from maizescan.survey.report.looks import ENTRIES, label_looks
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import Course
-from maizescan.survey.inputs.observation import FieldId
 
 MOST = {"fields": 12, "columns": 4, "rows": 100, "plants": 200, "photos": 24, "examples": 4, "rankings": 6}
 

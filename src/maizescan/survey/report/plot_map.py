@@ -19,7 +19,17 @@ SHADES = ((251, 246, 224), (245, 190, 105), (200, 88, 30), (94, 28, 12))
 # What field books call the two directions. Where a book has ranges and rows, ranges run down and rows across.
 _NAMES = {
     "row": ("row", "row_no", "row_number", "field_row", "y", "positionCoordinateY"),
-    "column": ("column", "col", "col_no", "col_number", "column_no", "column_number", "field_column", "x", "positionCoordinateX"),
+    "column": (
+        "column",
+        "col",
+        "col_no",
+        "col_number",
+        "column_no",
+        "column_number",
+        "field_column",
+        "x",
+        "positionCoordinateX",
+    ),
     "range": ("range", "range_no", "range_number"),
 }
 _DIRECTIONS = {column_key(name): ours for ours, names in _NAMES.items() for name in names}

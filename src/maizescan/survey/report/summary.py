@@ -120,7 +120,8 @@ class VisitSummary:
         for size in (size for size in SAMPLE_SIZES if size > 1.25 * len(self.plants)):
             larger = Visit(list(islice(cycle(self.plants), size)), error)
             narrow = [
-                100 * (larger.highest(row.condition, row.design_effect) - larger.lowest(row.condition, row.design_effect))
+                100
+                * (larger.highest(row.condition, row.design_effect) - larger.lowest(row.condition, row.design_effect))
                 <= USEFUL_RANGE
                 for row in self.vague
             ]
@@ -153,9 +154,7 @@ def visits_by_field(survey: Survey) -> list[list[VisitSummary]]:
     return fields
 
 
-def _collection(
-    name: FieldId, dates: ByDate, days: Sequence[dict[str, Incidence]], error: ModelError
-) -> VisitSummary:
+def _collection(name: FieldId, dates: ByDate, days: Sequence[dict[str, Incidence]], error: ModelError) -> VisitSummary:
     """A threshold is for one field on one day, so none applies."""
     plants = [plant for visited in dates.values() for plant in visited]
     last = max(filter(None, dates), default=None)

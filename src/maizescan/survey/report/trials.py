@@ -139,9 +139,7 @@ class Ranking:
         before, after = (max(0, fmean(self.days[date][name] for name in both)) for date in (first, last))
         return f"The mean went from {before:.1f}% on {day_text(first)} to {after:.1f}% on {day_text(last)}."
 
-    def typical_leaves(
-        self, may_show: Callable[[SurveyPhoto], bool]
-    ) -> list[list[tuple[VarietyMean, SurveyPhoto]]]:
+    def typical_leaves(self, may_show: Callable[[SurveyPhoto], bool]) -> list[list[tuple[VarietyMean, SurveyPhoto]]]:
         """For the first entries and for the last: of its leaves on the last date, the one nearest to their mean."""
         leaves = defaultdict(list)
         for photo in self.survey.photos:
@@ -162,4 +160,6 @@ class Ranking:
 
 def _is_outlined(photo: SurveyPhoto) -> bool:
     """Whether its outlines are what was counted, and no person has overruled them."""
-    return photo.leaves is not None and photo.lesion_percent is not None and photo.lesion_percent == photo.leaves.percent
+    return (
+        photo.leaves is not None and photo.lesion_percent is not None and photo.lesion_percent == photo.leaves.percent
+    )
