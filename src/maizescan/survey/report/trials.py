@@ -100,11 +100,13 @@ class Ranking:
             yield f"The {len(ranked):,} entries do not differ clearly in {disease}."
         else:
             least, most = ([each.variety for each in ranked if each.rank == ranked[end].rank] for end in (0, -1))
-            yield f"{listed(least)} {'has' if len(least) == 1 else 'have'} the least {disease}, and {listed(most)} the most."
+            has = "has" if len(least) == 1 else "have"
+            yield f"{listed(least)} {has} the least {disease}, and {listed(most)} the most."
             if not self.is_clear:
                 yield "The order may be chance."
             elif close := [name for name in self.leaders if name not in least]:
-                yield f"{listed(close) if len(close) < 3 else f'{len(close):,} others'} may be as good as {listed(least)}."
+                others = listed(close) if len(close) < 3 else f"{len(close):,} others"
+                yield f"{others} may be as good as {listed(least)}."
 
     @cached_property
     def days(self) -> dict[datetime.date, dict[str, float]]:

@@ -125,7 +125,8 @@ def _turned(g: Graph, planes: str, turns: str, height: str, width: str, named: s
     """Each of N x C x H x W by its own number of quarter turns, anticlockwise, after which all have this size."""
     ways = [planes]
     for _ in range(3):  # Reversing columns would be many times slower in ONNX Runtime than reversing rows.
-        ways.append(g.Slice(g.Transpose(ways[-1], perm=[0, 1, 3, 2]), [-1], [-(2**31)], [2], [-1]))
+        way = g.Slice(g.Transpose(ways[-1], perm=[0, 1, 3, 2]), [-1], [-(2**31)], [2], [-1])
+        ways.append(g.Reshape(way, g.Shape(way)))  # Or its optimiser cancels two transposes, and reverses columns.
     shape = g.Shape(planes)
     count = g.Gather(shape, 0)
     chosen = g.Gather(
