@@ -127,7 +127,6 @@ class Distillation(Section):
     required: bool = False
     temperature: PositiveFloat = 4
     alpha: Probability = 0.9
-    similarity: Amount = 0
 
     @model_validator(mode="before")
     @classmethod

@@ -75,8 +75,6 @@ def _create(name: str, size: int, *, pretrained: bool) -> Backbone:
         return Backbone(torchvision.models.squeezenet1_1(weights="IMAGENET1K_V1" if pretrained else None))
     config = timm.get_pretrained_cfg(name)
     sized: dict[str, Any] = {"img_size": size} if config and config.fixed_input_size else {}
-    if "dinov2" in name:  # So that, as a teacher, it can judge views of any proportions.
-        sized |= {"dynamic_img_size": True, "dynamic_img_pad": True}
     net: Any = timm.create_model(name, pretrained=pretrained, num_classes=0, **sized)
     return Backbone(net, net.pretrained_cfg)
 

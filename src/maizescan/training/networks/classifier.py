@@ -15,12 +15,11 @@ from maizescan.training.networks.pixels import normalised, planes_of
 
 
 class Findings(NamedTuple):
-    """Logits, of the conditions and flaws too if the design has them, and the features that they are read from."""
+    """Logits, of the conditions and flaws too if the design has them."""
 
     labels: Tensor
     conditions: Tensor | None = None
     flaws: Tensor | None = None
-    pooled: Tensor | None = None
 
 
 class HeadLayers(nn.Module):
@@ -136,4 +135,4 @@ class Classifier(nn.Module):
         pooled = self.head.pool(maps)
         conditions = self.conditions(self.head.pool_channels(maps)).float() if self.conditions else None
         flaws = self.flaws(pooled).float() if self.flaws else None
-        return Findings(self.head(pooled).float(), conditions, flaws, pooled.float())
+        return Findings(self.head(pooled).float(), conditions, flaws)

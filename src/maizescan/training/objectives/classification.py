@@ -92,8 +92,6 @@ class Classification(Objective):
         if self.teacher:
             how = self.recipe.distillation
             loss = loss.lerp(losses.distillation_loss(found.labels, taught.labels, how.temperature), how.alpha)
-            if how.similarity and found.pooled is not None and taught.pooled is not None:
-                loss = loss + how.similarity * losses.similarity_loss(found.pooled, taught.pooled)
             if taught.conditions is not None:  # It also knows when a crop has missed the lesion.
                 chances = taught.conditions.sigmoid()
                 present, absent = present.float().lerp(chances, how.alpha), absent.float().lerp(1 - chances, how.alpha)

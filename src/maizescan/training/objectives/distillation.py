@@ -30,10 +30,8 @@ class Teacher:
     def findings(self, views: Tensor) -> Findings:
         """For the very views that the student sees, in the order of the student's labels."""
         width, height = nearest(self._classifier.sizes, (views.shape[2], views.shape[1]))
-        if views.shape[1:3] != (height, width) and not getattr(self._classifier.backbone.net, "dynamic_img_size", 0):
+        if views.shape[1:3] != (height, width):
             planes = interpolate(planes_of(views).float(), (height, width), mode="bilinear", antialias=True)
             views = planes.permute(0, 2, 3, 1)
-        labels, conditions, _, pooled = self._classifier.findings(views)
-        return Findings(
-            labels[:, self._columns], None if conditions is None else conditions[:, self._columns], None, pooled
-        )
+        labels, conditions, _ = self._classifier.findings(views)
+        return Findings(labels[:, self._columns], None if conditions is None else conditions[:, self._columns])

@@ -2,10 +2,9 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, softplus
+from torch.nn.functional import softplus
 
 CONDITION_WEIGHT = 0.5  # beside the label's
-SIMILARITY_SOFTNESS = 0.15  # of cosines
 
 
 def label_loss(logits: Tensor, right: Tensor, smoothing: float = 0) -> Tensor:
@@ -21,16 +20,6 @@ def distillation_loss(logits: Tensor, teacher_logits: Tensor, temperature: float
     student, teacher = ((scores / temperature).log_softmax(1) for scores in (logits, teacher_logits))
     divergence = torch.nn.functional.kl_div(student, teacher, reduction="none", log_target=True)
     return divergence.sum(1) * temperature**2
-
-
-def similarity_loss(features: Tensor, teacher_features: Tensor) -> Tensor:
-    """Views of a batch that look alike to the teacher should look alike to the student. Labels say far less."""
-
-    def likeness(rows: Tensor) -> Tensor:
-        directions = normalize(rows - rows.mean(0))
-        return (directions @ directions.T / SIMILARITY_SOFTNESS).fill_diagonal_(-1e4)
-
-    return distillation_loss(likeness(features), likeness(teacher_features), temperature=1)
 
 
 def condition_loss(logits: Tensor, present: Tensor, absent: Tensor) -> Tensor:
