@@ -20,7 +20,8 @@ DEFINITIONS = f"""<defs><clipPath id="blade"><path d="{BLADE}"/></clipPath>
 <stop offset=".5" stop-color="#478636"/><stop offset=".72" stop-color="#599a41"/><stop offset="1" stop-color="#3b762f"/>
 </linearGradient><filter id="soft" filterUnits="userSpaceOnUse"><feGaussianBlur stdDeviation="1.4"/></filter>
 <filter id="vague" filterUnits="userSpaceOnUse"><feGaussianBlur stdDeviation="7"/></filter>
-<filter id="rough" filterUnits="userSpaceOnUse"><feTurbulence type="fractalNoise" baseFrequency=".07 .2" numOctaves="2"/>
+<filter id="rough" filterUnits="userSpaceOnUse">
+<feTurbulence type="fractalNoise" baseFrequency=".07 .2" numOctaves="2"/>
 <feDisplacementMap in="SourceGraphic" scale="7" xChannelSelector="R" yChannelSelector="G"/></filter></defs>"""
 
 
@@ -178,6 +179,8 @@ DRAWINGS += (maize_streak, fall_armyworm, other_insect, other_damage, not_maize)
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for draw in DRAWINGS:
-        picture = DEFINITIONS + fill(f"M0 0h{WIDTH}v{HEIGHT}H0z", PAPER) + draw(Random(3))
+        picture = (
+            f"<title>{draw.__name__}</title>{DEFINITIONS}" + fill(f"M0 0h{WIDTH}v{HEIGHT}H0z", PAPER) + draw(Random(3))
+        )
         svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}">{picture}</svg>\n'
         (FOLDER / f"{name_key(draw.__name__)}.svg").write_text(svg, encoding="utf-8")

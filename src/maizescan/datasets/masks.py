@@ -122,7 +122,7 @@ def _colours(image: Image.Image) -> NDArray[np.uint8]:
 
 
 def _packed(colours: NDArray[np.uint8]) -> Values:
-    return colours @ np.array([2**16, 2**8, 1], np.int32)
+    return colours.astype(np.int32) @ np.array([2**16, 2**8, 1], np.int32)
 
 
 def _present(values: NDArray[np.integer]) -> list[int]:

@@ -69,7 +69,7 @@ def _is_listed(marks: Collection[str], path: Path) -> bool:
 
 def _differing_bits(first: Sketches, second: Sketches) -> NDArray[np.uint8]:
     counts = (np.bitwise_count(ours[:, None] ^ theirs) for ours, theirs in zip(first.T, second.T, strict=True))
-    return np.add(*counts, dtype=np.uint8)
+    return np.asarray(np.add(*counts), np.uint8)
 
 
 def _sketches(path: Path) -> Sketches:

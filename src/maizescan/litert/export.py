@@ -49,10 +49,10 @@ def export_litert(source: Path, output: Path, *, int8: bool) -> None:
 def _compared(one: Outputs, other: Outputs) -> tuple[float, bool]:
     """The largest gap in probability, or the share of a mask that differs; and whether the answer is the same."""
     if "mask" in one:
-        return (one["mask"] != other["mask"]).mean(), one["severity_class"] == other["severity_class"]
+        return (one["mask"] != other["mask"]).mean(), bool(one["severity_class"] == other["severity_class"])
     same_label = one["probabilities"].argmax() == other["probabilities"].argmax()
     same = one["reason_code"] == other["reason_code"] and (same_label or one["reason_code"] > 0)
-    return np.abs(one["probabilities"] - other["probabilities"]).max(), same
+    return np.abs(one["probabilities"] - other["probabilities"]).max(), bool(same)
 
 
 def _drawn_leaves(model: ModelFile[Any]) -> Iterator[Pixels]:

@@ -119,7 +119,7 @@ def _windowed(g: Graph, kind: str, x: Tensor, weights: list[Any], a: dict[str, A
     if kind != "Conv":
         pool = g.MAX_POOL_2D if kind == "MaxPool" else g.AVERAGE_POOL_2D
         return pool(x, options=schema.Pool2DOptionsT(*steps, *a["kernel_shape"][::-1]))
-    kernel, bias = [*weights, np.zeros(len(weights[0]))][:2]
+    kernel, bias = weights[0], weights[1] if weights[1:] else np.zeros(len(weights[0]))
     dilations = dict(zip(("dilationHFactor", "dilationWFactor"), a.get("dilations", [1, 1]), strict=True))
     if a.get("group", 1) == len(kernel) and kernel.shape[1] == 1:
         options = schema.DepthwiseConv2DOptionsT(*steps, 1, **dilations)

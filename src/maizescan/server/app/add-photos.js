@@ -36,7 +36,11 @@ async function store(files, ids, address, source) {
   if (earlier.length + files.length > MAX_PHOTOS_A_PLANT) {
     throw new Problem("tooManyPhotos", { limit: MAX_PHOTOS_A_PLANT });
   }
-  const plant = { visit: address.visit, plant: address.plant, plantId: earlier[0]?.plantId ?? (address.plantId || ids[0]) };
+  const plant = {
+    visit: address.visit,
+    plant: address.plant,
+    plantId: earlier[0]?.plantId ?? (address.plantId || ids[0]),
+  };
   for (const [index, file] of files.entries()) {
     const { date, position } = source === "gallery" ? await whenAndWhere(file) : { date: localTime(), position: null };
     const added = timeAfter(inVisit.at(-1)?.added ?? new Date(0).toISOString()); // Also keeps a batch in order.

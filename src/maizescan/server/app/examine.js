@@ -43,10 +43,11 @@ function uprightSize(file) {
 }
 
 /**
+ * @template [Answer=Examined] a frame of the viewfinder gets a Glance
  * @param {Partial<Job>} request
  * @param {Transferable[]} transfer
  * @param {AbortSignal} [signal]
- * @returns {Promise<Examined>}
+ * @returns {Promise<Answer>}
  */
 export async function ask(request, transfer = [], signal = undefined) {
   const { port1, port2 } = new MessageChannel();

@@ -16,14 +16,14 @@ import { importBackup } from "./transfer/actions.js";
 import { render } from "./vendor/lit-html.js";
 import { aboutPage } from "./views/about.js";
 import { frame } from "./views/frame.js";
-import { newVisitPage, renamePage } from "./views/scouting/visit-form.js";
-import { releasePictures } from "./views/pictures.js";
-import { queueCard } from "./views/queue.js";
 import { element, noticeBox } from "./views/parts.js";
+import { releasePictures } from "./views/pictures.js";
 import { plantPage } from "./views/plant/page.js";
-import { signInPage } from "./views/sign-in.js";
+import { queueCard } from "./views/queue.js";
 import { visitPage } from "./views/scouting/visit.js";
+import { newVisitPage, renamePage } from "./views/scouting/visit-form.js";
 import { visitsPage } from "./views/scouting/visits.js";
+import { signInPage } from "./views/sign-in.js";
 
 let redrawing = false;
 let outOfDate = false;

@@ -43,7 +43,9 @@ export async function fetchJson(path, headers = {}) {
 
 /** @returns {Promise<boolean>} false if the server wants another token */
 export async function loadModel() {
-  model = await (site.mode === "device" ? fetchJson("model.json") : fetchJson("v1/model", authorization(recall("token"))));
+  model = await (site.mode === "device"
+    ? fetchJson("model.json")
+    : fetchJson("v1/model", authorization(recall("token"))));
   return model !== null;
 }
 

@@ -214,7 +214,13 @@ export function putPictures(id, pictures) {
  *   visits?: Visit[], photos?: PhotoRecord[], deletions?: Deletion[], removedPhotos?: string[], removedVisits?: string[]
  * }} changes
  */
-export async function applyChanges({ visits = [], photos = [], deletions = [], removedPhotos = [], removedVisits = [] }) {
+export async function applyChanges({
+  visits = [],
+  photos = [],
+  deletions = [],
+  removedPhotos = [],
+  removedVisits = [],
+}) {
   const stores = /** @type {const} */ (["visits", "photos", "pictures", "deletions"]);
   const transaction = database.transaction(stores, "readwrite", { durability: "strict" });
   await Promise.all([

@@ -48,7 +48,10 @@ interface Note {
 interface Site {
   version: string;
   mode: "server" | "device";
-  languages: Record<string, { name: string; headings: Record<string, string>; notes: Record<string, Note> }>;
+  languages: Record<
+    string,
+    { name: string; direction: "ltr" | "rtl"; headings: Record<string, string>; notes: Record<string, Note> }
+  >;
 }
 
 interface Condition {

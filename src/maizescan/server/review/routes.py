@@ -147,7 +147,9 @@ def create_app(review: Review, notes: Notes) -> FastAPI:
 
 
 def _said(entry: Entry | None) -> dict[str, Any] | None:
-    return entry and {"labels": entry.labels, "plant": entry.plant_labels, "severity": entry.severity_percent}
+    if entry is None:
+        return None
+    return {"labels": entry.labels, "plant": entry.plant_labels, "severity": entry.severity_percent}
 
 
 async def _refused(_: Request, error: Exception) -> Response:

@@ -56,7 +56,7 @@ class Media:
     def _packed(self) -> dict[PurePath, Packed]:
         if self._is_zip:
             return _photos_in(self._source)
-        packed = {}
+        packed: dict[PurePath, Packed] = {}
         for path in sorted(self._source.parent.glob("*.[zZ][iI][pP]")) if self._with_zips_beside else []:
             with suppress(MaizescanError, OSError):  # It may be any download. The photos that are missing get named.
                 packed |= _photos_in(path)

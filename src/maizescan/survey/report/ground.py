@@ -14,7 +14,7 @@ METRES_A_DEGREE = 111_195
 def middle(places: Sequence[Position]) -> Position:
     """The place with the median latitude gives the longitudes a start that works across the 180th meridian."""
     latitude, start = sorted(places)[len(places) // 2]
-    return latitude, float(_wrapped(start + np.median(_wrapped(np.array(places)[:, 1] - start))))
+    return latitude, _wrapped(start + np.median(_wrapped(np.array(places)[:, 1] - start), keepdims=True)).item()
 
 
 def metres(places: Sequence[Position]) -> NDArray[np.float64]:

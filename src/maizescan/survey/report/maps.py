@@ -45,7 +45,7 @@ def plant_map(visit: VisitSummary, healthy: str | None) -> PlantMap:
         (label, position)
         for plant in visit.plants
         if (position := plant.position)
-        for label in plant.finding.conditions or [plant.finding.label]
+        for label in list[str | None](plant.finding.conditions) or [plant.finding.label]
     ]
     zoom = min(3, max(1, (len(marked) / CROWD) ** 0.35))
     frame, spots = _projected([position for _, position in marked], zoom)

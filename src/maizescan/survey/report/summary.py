@@ -113,7 +113,9 @@ class VisitSummary:
 
     def trend(self, condition: str) -> Trend | None:
         row, before = self.rows[condition], self.before(condition)
-        return before and (trend(before.sampled, row.sampled) if is_confirmed(row) else "unclear")
+        if before is None:
+            return None
+        return trend(before.sampled, row.sampled) if is_confirmed(row) else "unclear"
 
     def plants_needed(self, error: ModelError) -> int | None:
         """How many plants like these would narrow the vague ranges. None if doubt, not their number, is the cause."""

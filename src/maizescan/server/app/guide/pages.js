@@ -13,7 +13,12 @@ export function guidePage(label = "", other = "") {
   const note = noteOn(label);
   if (!note) return { title: t("guideTitle"), tab: "guide", content: contents() };
   if (!noteOn(other)) {
-    return { title: note.name, tab: "guide", back: { href: routes.guide(), text: t("guide") }, content: guideCard(note) };
+    return {
+      title: note.name,
+      tab: "guide",
+      back: { href: routes.guide(), text: t("guide") },
+      content: guideCard(note),
+    };
   }
   return {
     title: t("whichOfTwo"),
@@ -27,6 +32,8 @@ export function guidePage(label = "", other = "") {
 function contents() {
   const labels = Object.keys(site.languages[language].notes).filter((label) => model.labels.includes(label));
   if (!labels.length) return html`<p>${t("noNote")}</p>`;
-  const links = labels.map((label) => html`<li><a href=${routes.guide(label)}>${drawing(label)}${nameOf(label)}</a></li>`);
+  const links = labels.map(
+    (label) => html`<li><a href=${routes.guide(label)}>${drawing(label)}${nameOf(label)}</a></li>`,
+  );
   return html`<ul class="guide">${links}</ul>`;
 }

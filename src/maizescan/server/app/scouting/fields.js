@@ -9,7 +9,10 @@ import { localTime, newId } from "../stamps.js";
 export function nameKey(name) {
   const plain = name.replace(/\.+$/, "").normalize("NFKC").trim();
   // By way of capitals, as Python's `casefold` makes "ß" match "ss".
-  return plain.toUpperCase().toLowerCase().replace(/[\s_-]+/g, "_");
+  return plain
+    .toUpperCase()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, "_");
 }
 
 /** @param {Visit} visit */

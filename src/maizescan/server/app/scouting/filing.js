@@ -58,7 +58,9 @@ export function isOver(visit, inVisit) {
 export async function belongsWhereItIs(photo, inVisit) {
   const visit = await getVisit(photo.visit);
   if (!visit) {
-    const last = filed(inVisit).filter(({ plantId }) => plantId === photo.plantId).at(-1);
+    const last = filed(inVisit)
+      .filter(({ plantId }) => plantId === photo.plantId)
+      .at(-1);
     return !last || Date.parse(photo.added) - Date.parse(last.added) < ONE_PLANT_MS;
   }
   if (visit.finished) return false;

@@ -27,7 +27,12 @@ export async function whenAndWhere(file) {
  * @param {Record<string, unknown>} tags
  */
 function exifTime({ DateTimeOriginal, CreateDate, OffsetTimeOriginal }) {
-  const clock = String(DateTimeOriginal ?? CreateDate).replace(/^(\d{4})\D(\d\d)\D(\d\d).(\d\d:\d\d:\d\d).*/, "$1-$2-$3T$4");
+  const clock = String(DateTimeOriginal ?? CreateDate).replace(
+    /^(\d{4})\D(\d\d)\D(\d\d).(\d\d:\d\d:\d\d).*/,
+    "$1-$2-$3T$4",
+  );
   if (Number.isNaN(Date.parse(`${clock}Z`))) return "";
-  return /^[+-]\d\d:\d\d$/.test(String(OffsetTimeOriginal)) ? `${clock}${OffsetTimeOriginal}` : localTime(new Date(clock));
+  return /^[+-]\d\d:\d\d$/.test(String(OffsetTimeOriginal))
+    ? `${clock}${OffsetTimeOriginal}`
+    : localTime(new Date(clock));
 }

@@ -29,7 +29,9 @@ export function plantOf(photos, inVisit) {
   const combined = (results) => combinePhotos(results, { ...newest, labels });
 
   const found = combined(photos.map(({ result }) => result));
-  const counted = combined(photos.map((each) => (each.correction ? asCorrected(each.result, correction) : each.result)));
+  const counted = combined(
+    photos.map((each) => (each.correction ? asCorrected(each.result, correction) : each.result)),
+  );
   const said = correction.length ? combined([asCorrected(newest, correction)]) : null;
   const [{ plantId: id, plant: number }] = photos;
   const isDisputed = said !== null && gist(said) !== gist(counted);

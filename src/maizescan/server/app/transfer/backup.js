@@ -32,7 +32,8 @@ export async function exportZip(visits) {
   // A Blob can wait on disk, so memory holds one photo at a time. Photos are compressed already.
   const zip = new ZipWriter(new BlobWriter("application/zip"), { level: 0 });
   /** @type {(path: string, content: BlobPart | null | undefined) => Promise<string | null>} */
-  const add = async (path, content) => (content ? zip.add(path, new BlobReader(new Blob([content]))).then(() => path) : null);
+  const add = async (path, content) =>
+    content ? zip.add(path, new BlobReader(new Blob([content]))).then(() => path) : null;
   /** @type {Row[]} */
   const rows = [];
   for (const visit of visits) {
@@ -97,7 +98,9 @@ export async function importZip(file) {
  */
 async function openZip(file) {
   const listed = await new ZipReader(new BlobReader(file), { checkSignature: true }).getEntries().catch(() => []);
-  const entries = new Map(listed.flatMap((entry) => (entry.directory ? [] : [[entry.filename.replaceAll("\\", "/"), entry]])));
+  const entries = new Map(
+    listed.flatMap((entry) => (entry.directory ? [] : [[entry.filename.replaceAll("\\", "/"), entry]])),
+  );
   /** @type {Reader} */
   const read = async (path) => {
     const entry = entries.get(path);

@@ -81,14 +81,18 @@ export function readSheet(text, folder) {
   const all = lines.map((line, index) => {
     const cells = Object.fromEntries(header.map((column, place) => [column, unguarded(line[place] ?? "")]));
     if (Number(cells.format_version) > FORMAT_VERSION) throw new Problem("newerBackup");
-    const column = columnsNeeded(cells).find((name) => !(name in cells) || CHECKS[name]?.(cells[name], cells) === false);
+    const column = columnsNeeded(cells).find(
+      (name) => !(name in cells) || CHECKS[name]?.(cells[name], cells) === false,
+    );
     if (column) throw new Problem("badRow", { row: index + 2, column });
     return cells;
   });
   const rows = all.filter(({ deleted }) => !deleted).map((cells) => rowFrom(cells, folder));
   const old = rows.filter(({ record }) => !record.plantId);
   for (const [index, record] of photosFromFormat1(old.map((row) => row.record)).entries()) old[index].record = record;
-  const deletions = all.filter(({ deleted }) => deleted).map(({ record_id: id, visit, updated }) => ({ id, visit, updated }));
+  const deletions = all
+    .filter(({ deleted }) => deleted)
+    .map(({ record_id: id, visit, updated }) => ({ id, visit, updated }));
   return { rows, deletions };
 }
 

@@ -54,7 +54,11 @@ async function layersOf(record) {
   const { photo, overlay } = (await addressesOf(record)) ?? {};
   const { status, conditions } = record.result;
   // A blurred or distant leaf measures as nearly unharmed, and an unsure one may not be maize at all.
-  return { photo, overlay: status === "diagnosed" ? overlay : null, boxes: conditions.filter(({ box }) => photo && box) };
+  return {
+    photo,
+    overlay: status === "diagnosed" ? overlay : null,
+    boxes: conditions.filter(({ box }) => photo && box),
+  };
 }
 
 /**

@@ -38,7 +38,10 @@ export async function plantPage(address) {
 
   const openGallery = () => element("#gallery").click();
   const openCamera = () =>
-    openViewfinder({ onPhoto: (file) => addPhotos([file], address, "camera"), usePicker: () => element("#camera").click() });
+    openViewfinder({
+      onPhoto: (file) => addPhotos([file], address, "camera"),
+      usePicker: () => element("#camera").click(),
+    });
   // Always a new plant: the one with the next number may be another scout's.
   const goOn = visit ? goTo(routes.plant(visit.id, nextNumber(inVisit))) : () => leaveQuickCheck(address.plant);
   // The quick check holds other plants only if their photos had to wait.

@@ -77,10 +77,12 @@ export function summaryOf(visit, counts, waiting) {
 export function countsCard(visit, counts, waiting) {
   const { kinds, conditions, remarks } = figures(counts, waiting);
   const ofKinds = kinds.map(
-    ({ name, amount, tone }) => html`<p class="figure ${tone}"><span class="signed">${icon(tone)}${name}</span> <b>${amount}</b></p>`,
+    ({ name, amount, tone }) =>
+      html`<p class="figure ${tone}"><span class="signed">${icon(tone)}${name}</span> <b>${amount}</b></p>`,
   );
   const ofConditions = conditions.map(
-    ({ name, amount, doubt }) => html`<p class="figure"><span>${name}</span> <b>${amount}</b> <small>${doubt}</small></p>`,
+    ({ name, amount, doubt }) =>
+      html`<p class="figure"><span>${name}</span> <b>${amount}</b> <small>${doubt}</small></p>`,
   );
   return html`
     <section class="card" id="incidence">
@@ -112,7 +114,8 @@ export function trend(visits) {
   const columns = counted.reverse().map(({ visit, counts: { sick, unsure, total } }) => {
     const [least, most] = [sick / total, (sick + unsure) / total];
     /** @type {(tone: string, share: number) => Html} */
-    const block = (tone, share) => svg`<rect class=${tone} y="${100 - 100 * share}%" width="100%" height="${100 * share}%" />`;
+    const block = (tone, share) =>
+      svg`<rect class=${tone} y="${100 - 100 * share}%" width="100%" height="${100 * share}%" />`;
     return html`
       <li>
         <b>${unsure ? `${Math.round(100 * least)}–${percent(most)}` : percent(least)}</b>

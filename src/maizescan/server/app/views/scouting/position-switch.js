@@ -1,5 +1,5 @@
-import { currentPosition } from "../../scouting/position.js";
 import { Problem } from "../../problem.js";
+import { currentPosition } from "../../scouting/position.js";
 import { report } from "../../state.js";
 import { t } from "../../text.js";
 import { html } from "../../vendor/lit-html.js";
