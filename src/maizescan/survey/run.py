@@ -142,7 +142,8 @@ def run_survey(
             left_out=left_out,
         )
         survey.notices.extend(about_trials(survey))
-        report = partial(write_report, survey=survey, title=title, notes=advice.in_language())
+        pictures, words = folder.path / output.STATE / "pictures", advice.in_language()
+        report = partial(write_report, survey=survey, title=title, notes=words, model=model, picture_cache=pictures)
         folder.publish(data_writers(survey) | {output.REPORT: report})
     return survey
 
