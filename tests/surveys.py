@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 import uuid
 import zipfile
 from dataclasses import replace
+from html.parser import HTMLParser
 
 import numpy as np
 from helpers import save
@@ -126,6 +128,25 @@ def export(path, records, top=""):
 def table(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+class Page(HTMLParser):
+    """A report's tags, links and words. A tag that ends a line counts as a space."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(re.sub("(?s)<style>.*</style>", "", path.read_text("utf-8")))
+        self.text = " ".join(self.text.split())
+        self.pictures = {link for link in self.links if link.startswith("data:image/jpeg")}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+        self.text += " " * (tag in ("br", "p", "li", "td", "th", "dt", "dd"))
+
+    def handle_data(self, data):
+        self.text += data
 
 
 def counts(survey, condition="rust"):

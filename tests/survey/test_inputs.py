@@ -107,9 +107,9 @@ def test_block_and_variety_on_a_first_row_alone_split_no_plot_or_plant(survey, t
         ("II", "1", "B", 2),
     ]
 
-    rows = [{"kind": "rust", "plant": plant, "variety": name} for plant, name in [(1, "A"), (1, ""), (2, "")]]
-    finished = survey(sheet(tmp_path, rows))
-    assert [(plant.first.variety, len(plant.photos)) for plant in finished.plants] == [("A", 2), ("", 1)]
+    names = [(1, "A"), (1, ""), (2, ""), (3, "B"), (3, "B")]  # B is repeated, so a blank is not the cell above.
+    finished = survey(sheet(tmp_path, [{"kind": "rust", "plant": plant, "variety": name} for plant, name in names]))
+    assert [(plant.first.variety, len(plant.photos)) for plant in finished.plants] == [("A", 2), ("", 1), ("B", 2)]
     assert any(notice.startswith("Plants with no variety") for notice in finished.notices)
 
 

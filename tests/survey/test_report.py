@@ -1,34 +1,15 @@
-import base64
 import json
 import re
 import shutil
-from html.parser import HTMLParser
-from xml.etree import ElementTree
 
 import pytest
 from helpers import ROOT, assert_refused, maizescan
-from matplotlib.axes import Axes
-from surveys import model_file, photo, sheet, table
+from surveys import Page, model_file, photo, sheet, table
 
 from maizescan import Model
 from maizescan.survey.report import tables
 
 HOSTILE = "=<script>alert(1)</script> $x^$ & \x07"
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(path.read_text("utf-8"))
-        self.text = " ".join(self.text.split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def visit(date, rusty, **names):
@@ -48,14 +29,14 @@ def test_the_report_stands_alone_says_what_happened_and_keeps_text_as_text(surve
     assert all(link.startswith(("data:image/", "#")) for link in page.links)
     assert str(tmp_path) not in page.text
     for words in (
-        *(HOSTILE, "Rust on 12 of 19 plants judged: 63%", "Up from 5% on 1 Jun 2026. Above your threshold of 10%."),
+        *(HOSTILE, "12 of 19 plants", "Up from 5% on 1 Jun 2026. Above your threshold of 10%."),
         *("1 plant could not be judged", "AUDPC", "Healthy or rust?", "by-swatch 1"),
     ):
         assert words in page.text
+    assert (
+        re.findall(r"[a-z%)]\.[A-Z]\w+|\w+ [.,;](?!\w)", page.text) == []
+    )  # Each sentence has its space, and no more.
 
-    drawings = [base64.b64decode(link.partition(",")[2]) for link in page.links if link.startswith("data:image/svg")]
-    assert len(drawings) == 4  # progress, varieties, all fields, each field
-    assert all("<script>" in "".join(ElementTree.fromstring(svg).itertext()) for svg in drawings)
     for name in ("photos.csv", "plants.csv", "plots.csv", "incidence.csv", "varieties.csv"):
         assert {row["field"] for row in table(out / name)} <= {f"'{HOSTILE}", "B"}
 
@@ -84,7 +65,7 @@ def test_a_photo_that_is_not_maize_is_named_and_not_shown(survey, tmp_path, out)
     survey(sheet(tmp_path, [{"kind": "healthy"}, {"kind": "not_maize"}, {"kind": "unsure"}]))
     page = Page(out / "report.html")
     assert "sheet-1.png" in page.text
-    assert sum(link.startswith("data:image/jpeg") for link in page.links) == 1
+    assert len(page.pictures) == 1
 
 
 @pytest.mark.parametrize(
@@ -100,20 +81,19 @@ def test_a_photo_that_is_not_maize_is_named_and_not_shown(survey, tmp_path, out)
 def test_only_what_is_surely_a_leaf_is_shown(survey, tmp_path, out, changes, correction, shown):
     model = Model(model_file(tmp_path / "model.onnx", **changes))
     survey(sheet(tmp_path, [{"kind": "unsure", "correction": correction}]), model=model, severity=False)
-    assert sum(link.startswith("data:image/jpeg") for link in Page(out / "report.html").links) == shown
+    assert len(Page(out / "report.html").pictures) == shown
 
 
-def test_the_map_hides_no_plant_under_another(survey, tmp_path, monkeypatch):
-    drawn = set()
-    monkeypatch.setattr(Axes, "scatter", lambda _, east, north, **__: drawn.update(zip(east, north, strict=True)))
+def test_the_map_hides_no_plant_under_another(survey, tmp_path, out):
     survey(sheet(tmp_path, [{"kind": kind, "latitude": 1, "longitude": 36} for kind in ["rust", *["healthy"] * 4]]))
-    assert len(drawn) == 5
+    marks = re.findall(r'class="plants" [^>]* d="([^"]*)', (out / "report.html").read_text("utf-8"))
+    assert len(set(re.findall(r"M\d+ \d+", "".join(marks)))) == 5
 
 
 def test_the_areas_of_a_fields_blocks_are_told_apart(survey, tmp_path, out):
     rows = [{"kind": "rust", "block": block, "date": f"2026-06-{day}"} for block in "AB" for day in (10, 20)]
     survey(sheet(tmp_path, rows))
-    assert "Unnamed field, block B" in Page(out / "report.html").text
+    assert "Rust, block B: the area under the curve (AUDPC) is 1,000" in Page(out / "report.html").text
 
 
 def test_the_command(model, tmp_path, out):
@@ -122,10 +102,18 @@ def test_the_command(model, tmp_path, out):
     call = ["survey", tmp_path / "farm", "--output", out, "--model", model.path, "--no-severity"]
     finished = maizescan(*call, "--threshold", "rust=12,5%")
     assert finished.returncode == 1, finished.stderr
-    assert re.search(r"North +- +1 +0 +rust +1 +100%", finished.stdout)
+    assert re.search(r"North +no date +1 +0 +rust +1 +100%", finished.stdout)
     assert "Not read: North/2.jpg. The file is empty." in finished.stderr
     assert [row["threshold"] for row in table(out / "incidence.csv")] == ["12.5", ""]
     assert_refused(maizescan(*call, "--threshold", "rust"), "--threshold takes a percent")
+
+
+def test_the_summary_hides_neither_undated_nor_unsure_plants(model, tmp_path, out):
+    plants = [("North", "healthy", "2026-06-14"), ("North", "rust", ""), ("South", "unsure", "2026-06-14")]
+    rows = [{"kind": kind, "field": field, "plant": 1, "date": date or "NA"} for field, kind, date in plants]
+    finished = maizescan("survey", sheet(tmp_path, rows), "--output", out, "--model", model.path, "--no-severity")
+    for line in ("North +no date +1 +0 +rust", "North +2026-06-14 +1 +0 +none found", "South .* 1 +1 +none judged"):
+        assert re.search(line, finished.stdout)
 
 
 def test_every_column_is_documented():

@@ -167,12 +167,13 @@ def test_a_trial_from_sheet_to_areas_and_variety_means(survey, tmp_path, out):
         *plot_rows("3", "A", {first: 1, second: 1}),
         *plot_rows("4", "B", {first: 0, second: 0, third: 1}),
     ]
-    survey(sheet(tmp_path, rows))
+    leaf_percent = survey(sheet(tmp_path, rows)).photos[0].lesion_percent
+    assert leaf_percent == pytest.approx(25, abs=1)
     plots = {
         row["plot"]: row for row in table(out / "plots.csv") if row["condition"] == "rust" and row["days_incidence"]
     }
     assert [float(plots["1"][f"{area}_incidence"]) for area in ("audpc", "audps")] == [1015, 1470]
-    assert float(plots["1"]["audpc_severity"]) == 1015 / 4
+    assert float(plots["1"]["audpc_severity"]) == pytest.approx(1015 * leaf_percent / 100, abs=1e-3)
     assert [plots[plot]["missed_dates_incidence"] for plot in "1234"] == ["", second, third, ""]
 
     means = {

@@ -146,10 +146,12 @@ def _print_summary(finished: "Survey", output: Path) -> None:
     rows: list[list[object]] = []
     latest = (each for visits in visits_by_field(finished) for each in visits if each is visits[-1] or not each.date)
     for visit in latest:
-        where = [visit.field, visit.date, len(visit.plants)]
+        when = " to ".join(map(str, dict.fromkeys((visit.first_date, visit.date)))) if visit.date else "no date"
+        where = [visit.field, when, len(visit.plants)]
         for row in visit.found:
-            figures = [percent_text(row.tally.percent or 0), f"{row.low:.0f}-{row.high:.0f}%"]
-            rows.append([*where, row.tally.unsure, row.condition, row.tally.affected, *figures])
+            likely = None if visit.collected else f"{row.low:.0f}-{row.high:.0f}%"  # Loose photos are no sample.
+            share = percent_text(row.tally.percent or 0)
+            rows.append([*where, row.tally.unsure, row.condition, row.tally.affected, share, likely])
         if not visit.found:
             unsure = visit.main_findings[None]
             rows.append([*where, unsure, "none found" if unsure < len(visit.plants) else "none judged", *[None] * 3])
@@ -189,7 +191,7 @@ def _print_ranking(trial: "Trial") -> None:
         for each in trial.means
     ]
     days = " to ".join(map(str, filter(None, (trial.first_date, trial.date))))
-    say(", ".join(filter(None, [f"\n{trial.field or 'Across fields'}: {trial.measure} of {trial.condition}", days])))
+    say(", ".join(filter(None, [f"{trial.field or 'Across fields'}: {trial.measure} of {trial.condition}", days])))
     print_table("", ["rank", "variety", "plots", "mean", "adjusted mean", "standard error"], rows[:MOST_LINES])
     if len(rows) > MOST_LINES:
         say(f"That is {MOST_LINES} of {len(rows)} varieties. varieties.csv has the others.")
@@ -198,4 +200,4 @@ def _print_ranking(trial: "Trial") -> None:
         "CV in percent": number(trial.cv_percent, ".0f"),
         "Heritability": number(trial.heritability, ".2f"),
     }
-    say(" ".join([*(f"{name}: {text}." for name, text in figures.items() if text), trial.problem]).strip() + "\n")
+    say(" ".join([*(f"{name}: {text}." for name, text in figures.items() if text), trial.problem]).strip())

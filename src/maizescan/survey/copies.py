@@ -133,7 +133,7 @@ def _has_room_for_a_copy(group: Sequence[Observation]) -> bool:
 
 def _may_be_one_plant(kept: SurveyPhoto, copy: SurveyPhoto) -> bool:
     one, other = kept.observation, copy.observation
-    if one.date and other.date and one.date != other.date:
+    if one.date and other.date and one.date != other.date and kept.is_dated_by_name == copy.is_dated_by_name:
         return False
     if not (one.plant and other.plant):
         return True

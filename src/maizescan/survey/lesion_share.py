@@ -14,7 +14,7 @@ from maizescan.survey.photos import SurveyPhoto
 LEAST_PERCENT = 1  # Under it, the marks on an unsure leaf may be no more than a healthy one gets.
 
 FLAGS = {
-    "other_condition": "It shows something else than the target. Check that its lesions should count.",
+    "other_condition": "It shows something other than the target. Check that its lesions should count.",
     "not_maize": "It does not look like maize, so it is not counted. If it is a leaf, give it a label.",
     "lesions_on_healthy": "It was called healthy, yet it has lesions.",
     "not_measured": "It looks sick, but its lesions could not be measured.",

@@ -7,9 +7,10 @@ from datetime import timedelta
 from maizescan.errors import some_of
 from maizescan.survey.formatting import counted, day_text, label_text
 from maizescan.survey.plants import Plant
+from maizescan.survey.report.loose_photos import is_collection
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import Course
-from maizescan.survey.statistics.incidence import Incidence
+from maizescan.survey.statistics.incidence import Incidence, by_place_and_date
 from maizescan.survey.statistics.lesion_tally import ALL_LESIONS
 
 
@@ -24,7 +25,9 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
         if lacking := sum(not getattr(each, column) and each.field_id in fields for each in included):
             how_many = counted(lacking, "plant")
             yield f"Plants with no {column}, in a field where others have one, are shown apart ({how_many})."
-    if undated := sum(not each.date for each in included):
+    by_field = by_place_and_date(plants, lambda plant: plant.first.field_id)
+    loose = {field for field, dates in by_field if is_collection(dates)}  # The report counts all their days together.
+    if undated := sum(not each.date and each.field_id not in loose for each in included):
         yield f"Plants with no date are shown apart, and are in no progress curve ({counted(undated, 'plant')})."
     if strangers := sum(plant.finding.status == "not_maize" for plant in plants):
         yield f"Plants with no photo that looks like maize are not counted ({counted(strangers, 'plant')})."
@@ -41,13 +44,13 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
             f"More plants are unsure than the model's own tests would suggest in: {some_of(odd, limit=4)}. "
             "There, the upper limits count every unsure plant as affected. Checking those photos narrows them."
         )
-    days = dict.fromkeys((row.field, row.date) for row in incidence if row.date)
+    days = dict.fromkeys((row.field, row.date) for row in incidence if row.date and row.field not in loose)
     if split := dict.fromkeys(str(field) for field, day in days if (field, day + timedelta(days=1)) in days):
         yield (
             f"Photos of consecutive days count as separate visits in: {some_of(split, limit=4)}. "
             "If one visit took several days, say so with --visit-days."
         )
-    if gappy := {course.plot for course in courses if course.missed_dates}:
+    if gappy := {course.plot for course in courses if course.missed_dates and course.plot.field_id not in loose}:
         yield (
             f"{counted(len(gappy), 'plot')} missed a date of their field, or had only unsure plants on it. "
             "If one visit took several days, say so with --visit-days."
@@ -57,8 +60,9 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
 def about_trials(survey: Survey) -> Iterator[str]:
     flags = Counter(photo.flag for photo in survey.flagged)
     if survey.target and (count := flags["other_condition"]):
+        name = label_text(survey.target).lower()
         counts = " Their lesions count toward it until you correct them." if survey.plants[0].target else ""
-        yield f"Something else than {label_text(survey.target).lower()} was seen on {counted(count, 'photo')}.{counts}"
+        yield f"Something other than {name} was seen on {counted(count, 'photo')}.{counts}"
     if count := flags["lesions_on_healthy"]:
         yield f"Lesions were found on {counted(count, 'photo')} that the model called healthy."
     if count := sum(bool(each.leaves and each.is_leaf and each.lesion_percent is None) for each in survey.photos):

@@ -43,6 +43,12 @@ class SurveyPhoto:
         return self.by_model.status == "error"
 
     @property
+    def is_dated_by_name(self) -> bool:
+        """As a messenger's copy is: after the day on which it came, which may be later than it was taken."""
+        each = self.observation
+        return not self.shot and each.date is not None and each.date == date_in_name(each.name)
+
+    @property
     def is_leaf(self) -> bool:
         return self.finding.status in ("diagnosed", "unsure")
 

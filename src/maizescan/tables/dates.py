@@ -17,6 +17,8 @@ SERIAL_ZERO = date(1899, 12, 30)  # the day from which spreadsheets count
 _TIME = r"(?:[T_, ]+(?:at )?\d{1,2}[-:_.h]?\d\d.*|(?:-\d\d){3}(?:\D.*)?|Z|[+-]\d\d:\d\d)?"
 _NUMBERS = re.compile(rf"(\d{{1,4}})([-/._:]|\.? )(\d{{1,2}})\2(\d{{1,4}})\.?{_TIME}")
 _COMPACT = re.compile(rf"(\d{{8}}){_TIME}")
+# 7_photo_2026-06-14 09_31_12.jpg, WhatsApp Image 2026-06-14 at 09.31.12.jpeg, IMG-20260614-WA0007.jpg
+_STAMP = re.compile(r"[-_ ](\d{4}-\d\d-\d\d)(?:[-_ T]| at )\d\d?[-_:.]\d\d[-_:.]\d\d|IMG-(\d{8})-WA")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 
 
@@ -55,9 +57,9 @@ def read_dates(
 
 
 def date_in_name(name: str) -> date | None:
-    """The day of a time stamp in a file's name, as Field Book writes one: `..._2026-06-14 09_31_12.123+03_00.jpg`."""
-    match = re.search(r"_(\d{4}-\d\d-\d\d)[-_ T]\d\d[-_:]\d\d[-_:]\d\d", name)
-    return _parsed(match[1], "%Y-%m-%d") if match else None
+    """The day of a time stamp in a file's name. Field Book and messengers leave no other."""
+    match = _STAMP.search(name)
+    return _parsed((match[1] or match[2]).replace("-", ""), "%Y%m%d") if match else None
 
 
 def _is_typed(text: str) -> bool:

@@ -54,6 +54,8 @@ class Sources:
             observations.append(record.observation)
             if record.packed and record.observation.path:
                 self.unpacking.photos[record.observation.path] = record.packed
+        if not observations:
+            raise MaizescanError("The exports hold no photos but deleted ones. Give the earlier exports too.")
         fields = {each.field for each in observations if each.field}
         book = FieldBook(field_book, self.reader.choices, fields, self.notices) if field_book else None
         self.reader.choices.refuse_unmet()

@@ -22,7 +22,7 @@ from maizescan.survey.plants import Plant
 
 THUMBNAIL_SIDE = 360
 OVERLAY_SIDE = 480
-MOST_DOUBT = 0.01  # that a photo which is shown is of something else than a maize leaf
+MOST_DOUBT = 0.01  # that a photo which is shown is of something other than a maize leaf
 MOST_TRIED = 10  # photos, for each that is shown
 
 _UUID = re.compile(r"([0-9a-f]{6})[0-9a-f]{2}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
@@ -105,10 +105,11 @@ def in_turns(photos: Sequence[SurveyPhoto]) -> Iterator[SurveyPhoto]:
     return filter(None, chain.from_iterable(zip_longest(*by_field.values())))
 
 
-def doubt(photo: SurveyPhoto) -> str:
+def doubt(photo: SurveyPhoto, target: str | None) -> str:
     finding = photo.finding
+    others = " and ".join(label_text(found.label) for found in finding.conditions if found.label != target)
     if photo.flag == "other_condition":
-        return f"{' and '.join(label_text(found.label) for found in finding.conditions)} instead?"
+        return f"{others} {'too' if any(found.label == target for found in finding.conditions) else 'instead'}?"
     if photo.flag:
         return FLAGS[photo.flag].partition(". ")[0].removesuffix(".")
     if finding.conditions:

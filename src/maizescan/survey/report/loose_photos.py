@@ -27,6 +27,9 @@ def is_collection(by_date: ByDate) -> bool:
 def _trickle_in(by_date: ByDate) -> bool:
     dates = sorted(filter(None, by_date))
     close = [(later - earlier).days < SHORTEST_INTERVAL for earlier, later in pairwise(dates)]
+    last = by_date[dates[-1]] if close else []
+    if 0 < len(last) < SMALLEST_VISIT and all(plant.photos[0].is_dated_by_name for plant in last):
+        return True  # A few photos that were sent on later must not pass for the latest visit.
     if len(dates) < 3:
         return any(close)
     # One short gap among long ones is a visit that took two days.

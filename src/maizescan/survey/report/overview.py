@@ -14,7 +14,7 @@ from maizescan.survey.statistics.incidence import Incidence
 from maizescan.survey.statistics.proportions import Proportion, differ, wilson
 
 MOST_NAMED = 3
-MOST_FINDINGS = 4
+MOST_FINDINGS = 3
 SMALLEST_PATTERN = 30  # metres; within less, a phone's positions say nothing of where in the field
 
 
@@ -107,11 +107,15 @@ def in_full(found: Sequence[Finding]) -> Sequence[Finding]:
 
 
 def gone(latest: Sequence[VisitSummary]) -> dict[str, list[Incidence]]:
-    """By condition, the last sighting in each field where it is no longer found."""
+    """By condition, the last sighting in each field where it is no longer found.
+
+    Among several fields, the false alarms of each would crowd the first screen, so only what was confirmed is kept.
+    """
     sightings = defaultdict(list)
     for visit in latest:
         for row in visit.gone:
-            sightings[row.condition].append(row)
+            if is_confirmed(row) or len(latest) == 1:
+                sightings[row.condition].append(row)
     return sightings
 
 

@@ -56,8 +56,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        lstrip_blocks=True,  # Not trim_blocks, which would take the space between two sentences.
         auto_reload=False,
     )
     pages.filters |= {

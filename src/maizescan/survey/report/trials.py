@@ -19,7 +19,7 @@ from maizescan.survey.statistics.varieties import Trial, VarietyMean
 
 SIGNIFICANCE = 0.05
 TOP, BOTTOM = 30, 10  # the entries shown of a long ranking
-PICTURED = 3  # entries at each end
+PICTURED = 2  # entries at each end
 MOST_CURVES = 40
 
 _MEASURES = {"incidence": "Plants affected, %", "severity": "Leaf covered by lesions, %"}
