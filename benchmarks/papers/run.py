@@ -22,16 +22,16 @@ FOLDER = Path("runs/papers")
 RESULTS = Path(__file__).parent / "results"
 
 FROZEN = "--set augmentation.frozen_views=2"
-DISTILLED = f"--recipe squeezenet-kd --epochs 6 --teacher {FOLDER.as_posix()}/densenet121"
+DISTILLED = f"--recipe squeezenet-kd --epochs 5 --teacher {FOLDER.as_posix()}/densenet121"
 RUNS = {
     "ml-cnn": ("three-classes", "--recipe ml-cnn --epochs 31"),
     "inception-v3": ("three-classes", f"--recipe inception-v3 {FROZEN}"),
     "vgg16": ("three-classes", f"--recipe vgg16 {FROZEN}"),
     "resnet50-head": ("three-classes", f"--recipe resnet50-head {FROZEN}"),
-    "densenet121": ("six-classes", "--recipe densenet121 --epochs 4"),
+    "densenet121": ("six-classes", "--recipe densenet121 --epochs 3"),
     "resnet50": ("six-classes", "--recipe resnet50 --epochs 6"),
     "mobilenet-v2": ("six-classes", "--recipe mobilenet-v2 --epochs 12"),
-    "squeezenet": ("six-classes", "--recipe squeezenet --epochs 6"),
+    "squeezenet": ("six-classes", "--recipe squeezenet --epochs 5"),
     **{f"kd-{a}": ("six-classes", f"{DISTILLED} --set distillation.alpha={a}") for a in (0.3, 0.6, 0.9)},
 }
 

@@ -17,6 +17,7 @@ MOST_ASKED_OF_HEALTHY = 0.9
 CONDITION_THRESHOLD_RANGE = (0.3, 0.95)
 TEMPERATURE_RANGE = (0.25, 20)
 DARKEST_USABLE = 20  # of 255, in the photo's brightest part
+DARKEST_CLEARED = 70  # In less light, a sensor's grain hides small lesions.
 LEAST_STRUCTURE = 1  # variance between parts of the photo, in grey levels squared
 MOST_FLAWED = 0.005  # share of val photos that each flaw may turn away
 MOST_DOUBTED = 0.012  # and that each may keep from being called healthy
@@ -47,7 +48,7 @@ def fit_limits(quality: Matrix, flaws: Sequence[str]) -> Rule:
     limits, strict = np.quantile(quality[:, 2:].astype(float), [1 - MOST_FLAWED, 1 - MOST_DOUBTED], axis=0).round(2)
     return Rule(
         min_brightness=round(min(DARKEST_USABLE, brightness / 2), 2),
-        strict_brightness=round(min(2 * DARKEST_USABLE, brightness / 2), 2),
+        strict_brightness=round(min(DARKEST_CLEARED, brightness / 2), 2),
         min_structure=round(min(LEAST_STRUCTURE, structure - abs(structure) / 2 - 0.01), 2),
         flaws=list(flaws),
         flaw_limits=limits.clip(0).tolist(),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from maizescan.decision.calibrate import Rule
+from maizescan.decision.calibrate import THRESHOLD_RANGE, Rule
 from maizescan.decision.examples import Examples
 from maizescan.decision.graph import Graph, Tensors, joined
 from maizescan.decision.head import Head
@@ -50,7 +50,9 @@ def tail(head: Head, rule: Rule, labels: Labels, *, looks_twice: bool) -> tuple[
         shared = g.Max(confidence, g.ReduceSum(g.Where(surely_there, chances, 0.0), [1]))
         suspect = g.GreaterOrEqual(g.ReduceMax(scores, [1]), SUSPECT_SCORE)
         confidence = g.Where(is_sick, shared, g.Where(g.And(is_healthy, suspect), 0.0, confidence))
-    threshold = g.Where(is_healthy, float(rule.healthy_threshold), float(rule.threshold))
+    # A second look is for symptoms that the first missed. More pixels always raise a little doubt, which is none.
+    to_clear = g.Where("first_look", float(rule.healthy_threshold), THRESHOLD_RANGE[0])
+    threshold = g.Where(is_healthy, to_clear, float(rule.threshold))
     in_doubt = g.Not(g.GreaterOrEqual(confidence, threshold))  # Written so that NaN is doubt too.
 
     holds = {"not_maize": is_not_maize, "low_confidence": in_doubt, **_poor_photo(g, rule, g.Or(is_healthy, in_doubt))}
