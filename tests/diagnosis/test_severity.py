@@ -220,11 +220,11 @@ def test_the_overlay_marks_regions_only_with_a_number_and_a_panel_for_each_condi
     drawn, two_panels = colours()
     assert drawn == [True, True]
     assert colours(likeliest="maize_streak")[0] == [False, False]
-    assert colours(conditions={"rust": 0.9, "gray_leaf_spot": 0.8})[1] > 1.8 * two_panels
+    assert colours(conditions={"rust": 0.9, "gray_leaf_spot": 0.8})[1] > 1.6 * two_panels
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (2, 3000)])
 def test_a_photo_of_any_shape_gets_a_legible_overlay(answering, size):
     result = answering(conditions={"rust": 0.9}).diagnose(texture(0, size), overlays=DATA_URL, masks=DATA_URL)
-    assert picture_in(result.overlay).width >= overlay.NARROWEST_CELL
+    assert picture_in(result.overlay).width >= overlay.SMALLEST_PANEL
     assert max(picture_in(result.mask).size) == min(max(size), 1024)

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from maizescan.diagnosis.heatmap import with_heat
 from maizescan.diagnosis.model_file import BACKGROUND, LESION, Evidence
 from maizescan.diagnosis.result import Condition, Diagnosis, as_percent, severity_text
 from maizescan.photos.decode import Pixels
 
-PANEL_SIDE = 640
-NARROWEST_CELL = 400  # room for the caption above a thin strip of a photo
+SMALLEST_PANEL = 320  # room for a title. A photo is enlarged no further, since each pixel costs time.
 MARGIN = 12
 LINE_WIDTH = 2
 HEADLINE_SIZE, TEXT_SIZE = 28, 20
@@ -25,7 +24,10 @@ SYSTEM_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")  # Linux, ma
 # No leaf, soil or lesion has these colours, and they differ in lightness for those who confuse hues.
 LEAF_COLOUR, LESION_COLOUR = "#00e5ff", "#ff00c8"
 PAPER, INK = "#16181c", "#ffffff"
-LESION_TINT, BACKGROUND_SHADE = 0.3, 0.55
+# What is laid over the ground, the leaf, a lesion, a lesion's rim and the leaf's rim, each with its opacity.
+# A lesion's tint is faint, so that the lesion can still be judged through it.
+MARKS = ((PAPER, 0.55), (PAPER, 0), (LESION_COLOUR, 0.3), (LESION_COLOUR, 1), (LEAF_COLOUR, 1))
+PALETTE = bytes(level for colour, opacity in MARKS for level in (*ImageColor.getrgb(colour), round(255 * opacity)))
 
 
 class Panel(NamedTuple):
@@ -35,7 +37,7 @@ class Panel(NamedTuple):
 
 def draw_overlay(preview: Image.Image, result: Diagnosis, mask: Pixels, evidence: Evidence) -> Image.Image:
     """The untouched photo, what was counted as leaf and lesion, and where each condition is, under a caption."""
-    scale = PANEL_SIDE / max(preview.size)
+    scale = max(1, SMALLEST_PANEL / max(preview.size))
     photo = preview.resize((ceil(preview.width * scale), ceil(preview.height * scale)), Image.Resampling.BILINEAR)
     panels = [Panel([("Photo", INK)], photo)]
     if result.severity_percent is not None:  # Marks would suggest a measurement where the record refuses one.
@@ -68,20 +70,15 @@ def _in_words(label: str) -> str:
 
 
 def _with_regions(photo: Image.Image, mask: Pixels) -> Image.Image:
-    leaf, lesion = (_enlarged(region, photo.size) for region in (mask != BACKGROUND, mask == LESION))
-    picture = photo.copy()
-    for colour, region, opacity in (
-        (PAPER, ~leaf, BACKGROUND_SHADE),
-        (LESION_COLOUR, lesion, LESION_TINT),  # Faint, so that the lesion can still be judged through it.
-        (LESION_COLOUR, _rim(lesion, 1), 1),
-        (LEAF_COLOUR, _rim(leaf, LINE_WIDTH), 1),
-    ):
-        picture.paste(colour, mask=Image.fromarray(region * np.uint8(255 * opacity)))
+    levels = np.asarray(Image.fromarray(mask * np.uint8(100)).resize(photo.size, Image.Resampling.BILINEAR))
+    leaf, lesion = levels > 100 * BACKGROUND + 50, levels > 100 * LESION - 50
+    kinds = leaf.view(np.uint8) + lesion + _rim(lesion, 1)
+    kinds[_rim(leaf, LINE_WIDTH)] = len(MARKS) - 1
+    marks = Image.fromarray(kinds)
+    marks.putpalette(PALETTE, "RGBA")
+    picture, marks = photo.copy(), marks.convert("RGBA")
+    picture.paste(marks, mask=marks)
     return picture
-
-
-def _enlarged(region: NDArray[np.bool_], size: tuple[int, int]) -> NDArray[np.bool_]:
-    return np.asarray(Image.fromarray(region * np.uint8(255)).resize(size, Image.Resampling.BILINEAR)) > 127
 
 
 def _rim(region: NDArray[np.bool_], width: int) -> NDArray[np.bool_]:
@@ -130,7 +127,7 @@ def _sheet(caption: list[tuple[str, int]], panels: list[Panel]) -> Image.Image:
     photo = panels[0].picture
     longest_title = max(sum(_length(words, TEXT_SIZE) for words, _ in panel.title) for panel in panels)
     title_height = round(TEXT_SIZE * LINE_SPACING)
-    cell_width = max(photo.width, longest_title, NARROWEST_CELL) + MARGIN
+    cell_width = max(photo.width, longest_title, SMALLEST_PANEL) + MARGIN
     cell_height = title_height + photo.height + MARGIN
     # Near to square, without a last row that is mostly empty.
     columns = min(
