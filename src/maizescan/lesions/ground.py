@@ -3,7 +3,18 @@
 import cv2
 import numpy as np
 
-from maizescan.lesions.regions import Floats, Region, filled, flooded, grown, parts_of, reaching_the_frame, shrunk
+from maizescan.lesions.regions import (
+    Floats,
+    Region,
+    filled,
+    flooded,
+    frame_of,
+    grown,
+    parts_holding,
+    parts_of,
+    reaching_the_frame,
+    shrunk,
+)
 from maizescan.photos.decode import Pixels
 
 LEAST_GROUND = 0.02  # of the picture
@@ -26,7 +37,7 @@ def on_plain_ground(pixels: Pixels, guess: Region) -> Region | None:
     is_smooth = cv2.blur(np.abs(grey - cv2.blur(grey, (7, 7))), (7, 7)) < MOST_ROUGHNESS
     is_green, on_leaf = _is_green(colours), grown(guess, reach // 4)
     around = grown(guess, 2 * reach) & ~on_leaf
-    frame = grown(np.pad(np.zeros(np.maximum(guess.shape, 2) - 2, bool), 1, constant_values=True), reach // 4)
+    frame = grown(frame_of(guess), reach // 4)
     # The network may have missed much of a leaf, and then only the frame shows the ground.
     for place, least_plain in ((around, LEAST_PLAIN_AROUND), (frame, LEAST_PLAIN_FRAME)):
         bare = place & is_smooth & ~is_green & ~guess
@@ -41,8 +52,10 @@ def on_plain_ground(pixels: Pixels, guess: Region) -> Region | None:
 
     is_bare, is_other = gap < noise, tint > OTHER_TINT
     # A table beyond the paper, or an arm, comes in from the frame. Nothing leafy is given up on the network's word.
-    is_beyond = reaching_the_frame(is_other & ~grown(guess, reach) & ~_is_green(colours, most_red=OLIVE))
+    is_beyond = reaching_the_frame(is_other & ~grown(guess, reach) & ~is_leaf_green(pixels))
+    # A soft shadow fades into the bare ground. What a sharp edge parts from it may be a greyish leaf.
     is_shadow = (tint < SAME_TINT) & is_smooth & ~on_leaf
+    is_shadow &= parts_holding(is_shadow, is_bare) | (tint < SAME_TINT / 2)
     outside = shrunk(is_bare, 1) | shrunk(is_shadow, 1) | is_beyond
     objects = flooded(pixels, shrunk(is_other & ~is_beyond, 2), outside)
     return filled(objects) & ~_holes(objects, is_bare)
@@ -83,6 +96,10 @@ def _differences(colours: Floats, ground: Floats) -> tuple[Floats, Floats]:
     light = (dot(colours, ground) / (1 + dot(ground, ground))).clip(DEEPEST_SHADE, BRIGHTEST)
     gap, tint = colours - ground, colours - cv2.merge([light] * 3) * ground
     return np.sqrt(dot(gap, gap)), np.sqrt(dot(tint, tint))
+
+
+def is_leaf_green(pixels: Pixels) -> Region:
+    return _is_green(pixels.astype(np.float32), most_red=OLIVE)
 
 
 def _is_green(colours: Floats, most_red: float = 1) -> Region:

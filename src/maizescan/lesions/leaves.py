@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from maizescan.diagnosis.model_file import BACKGROUND, SeverityModel
-from maizescan.lesions.ground import on_plain_ground
+from maizescan.lesions.ground import is_leaf_green, on_plain_ground
 from maizescan.lesions.regions import (
     Box,
     Region,
@@ -45,7 +45,10 @@ def find_leaves(pixels: Pixels, model: SeverityModel) -> tuple[Iterator[Outline]
     small = resized(pixels, scaled(size_of(pixels), min(1, (SEARCH_PIXELS / pixels[..., 0].size) ** 0.5)))
     guess = _seen_as_leaf(small, model)
     objects = on_plain_ground(small, guess)
-    parts = [] if objects is None else [part for part in _parts(objects) if _is_leaf(small, part, guess, model)]
+    things = [] if objects is None else _parts(objects)
+    parts = [part for part in things if _is_leaf(small, part, guess, model)]
+    # The network takes a leaf that is out of focus for background, and would leave only its lesions to measure.
+    parts = parts or [part for part in things if guess[part].any() and is_leaf_green(small[part]).mean() > 0.5]
     is_plain = bool(parts)
     parts = parts or _parts(filled(guess))
     least = max(map(np.count_nonzero, parts), default=0) * (LEAST_ON_PLAIN_GROUND if is_plain else LEAST_ELSEWHERE)
@@ -95,4 +98,4 @@ def _outline(pixels: Pixels, leaf: Region, is_plain: bool) -> Outline:
     if is_plain and down > 1:
         doubt = round(1.5 * down)
         region = flooded(crop, shrunk(region, doubt), ~grown(region, doubt))
-    return Outline((rows, columns), region, width_of(leaf[near]) * down, whole=not frame_of(leaf).any())
+    return Outline((rows, columns), region, width_of(leaf[near]) * down, whole=not leaf[frame_of(leaf)].any())

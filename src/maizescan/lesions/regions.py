@@ -51,16 +51,22 @@ def parts_of(region: Region) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     return cast(NDArray[np.int32], numbers), areas
 
 
-def frame_of(picture: NDArray[Kind]) -> NDArray[Kind]:
-    """Its outermost pixels."""
-    return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+def frame_of(region: Region) -> Region:
+    """The picture's outermost pixels."""
+    frame = np.ones_like(region)
+    frame[1:-1, 1:-1] = False
+    return frame
+
+
+def parts_holding(region: Region, seeds: Region) -> Region:
+    numbers, areas = parts_of(region)
+    holds = np.zeros(len(areas), bool)
+    holds[numbers[seeds]] = True
+    return holds[numbers] & region
 
 
 def reaching_the_frame(region: Region) -> Region:
-    numbers, areas = parts_of(region)
-    reaches = np.zeros(len(areas), bool)
-    reaches[frame_of(numbers)] = True
-    return reaches[numbers] & region
+    return parts_holding(region, frame_of(region))
 
 
 def filled(region: Region) -> Region:
