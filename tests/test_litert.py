@@ -58,7 +58,7 @@ def test_the_small_file_answers_as_the_documented_script_reads_it(tmp_path, monk
     assert (tmp_path / "maize.tflite").stat().st_size < 2e6
     monkeypatch.chdir(tmp_path)
     code = (ROOT / "docs/devices.md").read_text("utf-8").split("```python\n")[1].split("```")[0]
-    for drawing in ("streak", "healthy"):
+    for drawing in ("rust", "healthy"):
         expected = Model().diagnose(shutil.copy(ROOT / f"examples/drawing-{drawing}.jpg", "leaf.jpg"))
         exec(code, script := {})
         assert capsys.readouterr().out.strip() == (expected.label or expected.reason_code)

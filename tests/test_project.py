@@ -60,7 +60,7 @@ def test_every_reason_is_documented():
 def test_the_python_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     run_examples("python")
-    assert "maize_streak" in capsys.readouterr().out.splitlines()[0]
+    assert "rust" in capsys.readouterr().out.splitlines()[0]
 
 
 def test_a_model_file_runs_without_maizescan_as_its_page_shows(tmp_path, trained, monkeypatch, capsys):

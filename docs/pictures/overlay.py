@@ -7,5 +7,5 @@ import maizescan
 
 HERE = Path(__file__).parent
 
-result = maizescan.diagnose(HERE.parents[1] / "examples/drawing-blight.jpg", overlays=True)
+result = maizescan.diagnose(HERE.parents[1] / "examples/drawing-rust.jpg", overlays=True)
 (HERE / "overlay.jpg").write_bytes(base64.b64decode(result.overlay.partition(",")[2]))

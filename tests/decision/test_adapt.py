@@ -72,7 +72,10 @@ def test_it_adapts_its_own_output_and_a_photo_keeps_only_its_latest_label(tmp_pa
 
 
 def test_the_command_needs_no_pytorch(tmp_path, white, trained):
-    script = "import sys; sys.modules['torch'] = None; from maizescan.cli import main; main()"
+    script = (
+        "import atexit, os, sys; atexit.register(lambda: 'torch' in sys.modules and os._exit(9))\n"
+        "from maizescan.cli import main; main()"
+    )
     for call in (["adapt", white, "--model", trained, "--output", "a.onnx"], ["export", "maize", "--output", "b.onnx"]):
         finished = subprocess.run([sys.executable, "-c", script, *call], cwd=tmp_path, capture_output=True, text=True)
         assert finished.returncode == 0, finished.stderr

@@ -105,6 +105,14 @@ def test_doubt_is_given_its_cause():
     assert reason_of((1, 1, 0, 0), flaws=(-9, -9, 0)) == "poor_colour"
 
 
+def test_a_second_look_overrules_healthy_only_with_real_doubt():
+    healthy = np.eye(4)[LABELS.names.index("healthy")]
+    fairly, barely = np.log(np.where(healthy, 0.7, 0.1)), np.log(np.where(healthy, 0.55, 0.15))
+    assert reason_of(fairly) == "low_confidence"
+    assert reason_of(fairly, first_look=False) is None
+    assert reason_of(barely, first_look=False) == "low_confidence"
+
+
 def test_only_healthy_at_first_look_asks_for_a_second():
     asked = [verdict(logits, first_look=first)["look_again"] for logits in 9 * np.eye(4) for first in (True, False)]
     assert asked == [0, 0, 0, 0, 1, 0, 0, 0]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from helpers import EXAMPLE
 from PIL import Image, ImageOps
@@ -11,13 +13,14 @@ from maizescan.evaluation.evaluate import evaluate_models
 from maizescan.training.recipe import Recipe, load_recipe
 
 SIX = ["healthy", "northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm"]
+RARER = ["southern_leaf_blight", "round_leaf_spot", "other_insect"]
 
 
 def test_labels_and_size():
     info = Model().info
-    assert set(info.labels) == {*SIX, "other_damage", "not_maize"}
+    assert set(info.labels) == {*SIX, *RARER, "other_damage", "not_maize"}
     assert (info.healthy_label, info.not_maize_label) == ("healthy", "not_maize")
-    assert BUNDLED["maize"].model.stat().st_size <= 2_900_000
+    assert BUNDLED["maize"].model.stat().st_size <= 3_500_000
 
 
 def test_the_recipes_are_those_that_made_the_models():
@@ -28,9 +31,10 @@ def test_the_recipes_are_those_that_made_the_models():
         assert load_recipe(recipe).model_dump(exclude={"machine"}) == made_by.model_dump(exclude={"machine"})
 
 
-def test_it_has_seen_neither_the_test_split_nor_the_drawings(corpus):
+def test_it_has_seen_neither_test_nor_the_new_places_nor_the_drawings(corpus):
     seen = Model().seen_photos
     samples = load_samples(corpus / "photos.csv")
+    samples += [replace(sample, split="test") for sample in load_samples(corpus / "elsewhere.csv")]
     unseen = [*(sample.path for sample in in_split(samples, "test")), *EXAMPLE.parent.glob("*.jpg")]
     assert fingerprint(in_split(samples, "train")[0].path) in seen
     assert seen.isdisjoint(map(fingerprint, unseen))
@@ -38,7 +42,7 @@ def test_it_has_seen_neither_the_test_split_nor_the_drawings(corpus):
 
 def test_field_balanced_accuracy(corpus):
     figures = evaluate_models([Model()], load_samples(corpus / "photos.csv", SIX), "val").figures
-    assert figures["models"][0]["slices"]["setting: field"]["balanced_accuracy"]["value"] >= 0.8
+    assert figures["models"][0]["slices"]["setting: field"]["balanced_accuracy"]["value"] >= 0.83
 
 
 def test_each_status_keeps_its_promises_on_real_photos(corpus):
@@ -53,7 +57,7 @@ def test_each_status_keeps_its_promises_on_real_photos(corpus):
         assert labels[:1] == [result.label] * (result.label not in (None, "healthy"))
         assert all(found.score >= rule["condition_threshold"] - 1e-6 for found in result.conditions[1:])
         share = max(result.confidence, sum(result.probabilities[label] for label in labels))
-        assert result.status == "unsure" or share >= rule["threshold"] - 1e-6
+        assert result.status == "unsure" or share >= (0.6 if result.label == "healthy" else rule["threshold"]) - 1e-6
 
 
 def test_a_camera_photo_is_judged_as_if_it_were_decoded_in_full(corpus):

@@ -47,7 +47,7 @@ def were_seen(paths: Sequence[Path], marks: Collection[str], others: Iterable[Pa
     if not marks:
         return [False] * len(paths)
     sketched = [mark for mark in marks if mark.startswith(PREFIX)]
-    if 2 * len(sketched) < len(marks):
+    if 3 * len(sketched) < len(marks):  # Not half: blank photos have no sketch, and copies share one.
         candidates = list(dict.fromkeys([*paths, *others]))
         listed = ordered_map(partial(_is_listed, marks), candidates)
         sketched += sketch_marks(path for path, is_listed in zip(candidates, listed, strict=True) if is_listed)
@@ -85,7 +85,8 @@ def _sketches(path: Path) -> Sketches:
     # Evened out, so that an outline or a midrib, which many photos share, cannot carry a match.
     texture = detail / np.sqrt(gaussian_filter(detail**2, 1.5) + 0.1)
     turned = [np.rot90(side, turns) for side in (texture, texture.T) for turns in range(4)]
-    return _as_rows(np.packbits(np.tensordot(turned, _PLANES, ((1, 2), (1, 2))) > 0).tobytes())
+    sums = np.einsum("tij,bij->tb", turned, _PLANES)  # A matrix product's own threads would contend with ours.
+    return _as_rows(np.packbits(sums > 0).tobytes())
 
 
 def _as_rows(content: bytes) -> Sketches:
