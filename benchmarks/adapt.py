@@ -114,7 +114,7 @@ def main():
     arguments = parser.parse_args()
     corpus = load_samples(arguments.corpus / "photos.csv")
     on_paper = [sample for sample in load_samples(arguments.corpus / "elsewhere.csv") if sample.source == "on_paper"]
-    val = in_split(corpus, "val")
+    val = in_split(corpus, "val")[::2]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         trial("Leaves on paper", None, on_paper, 5, val, arguments.split, folder)

@@ -13,9 +13,9 @@ from maizescan.decision.examples import Examples
 Matrix = NDArray[np.floating]
 Loss = Callable[[Matrix], tuple[float, Matrix]]  # from logits to the loss and its gradient
 
-SHRINKAGE = 0.3  # of the features' covariance, towards a sphere
-STIFFNESS = 0.02  # how hard a trained score is held to what it was
-NEW_STIFFNESS = 0.002  # and an untrained one to nothing
+SHRINKAGE = 0.6  # of the features' covariance, towards a sphere
+STIFFNESS = 0.04  # how hard a trained score is held to what it was
+NEW_STIFFNESS = 0.005  # and an untrained one to nothing
 STEPS = 60
 
 

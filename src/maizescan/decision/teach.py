@@ -25,7 +25,7 @@ from maizescan.progress import track
 MOST_VIEWS = 8  # of each photo, besides the plain one
 VIEWS_PER_LABEL = 160  # at most: many real photos need none
 FOLDS = 5
-TAUGHT_WEIGHT = 1.0  # of a label's taught photos, if they are many, beside its remembered ones
+TAUGHT_WEIGHT = 2.0  # of a label's taught photos, if they are many, beside its remembered ones
 
 
 @dataclass(frozen=True)
