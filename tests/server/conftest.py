@@ -43,14 +43,21 @@ def publish(tmp_path, runtime_files, severity_file, monkeypatch):
     return publish
 
 
+@pytest.fixture(scope="session")
+def camera_file(tmp_path_factory):
+    """The video that Chromium's fake camera plays. It is read each time that the camera starts."""
+    return tmp_path_factory.mktemp("camera") / "scene.y4m"
+
+
 # Not for the whole session: while Playwright runs, no other test could start an event loop.
 @pytest.fixture(scope="module")
-def browser():
+def browser(camera_file):
     names = [os.environ["MAIZESCAN_CHROMIUM"]] if "MAIZESCAN_CHROMIUM" in os.environ else ["chromium", "google-chrome"]
     program = skip_without(next(filter(None, map(shutil.which, names)), None), "Chromium (set MAIZESCAN_CHROMIUM)")
     with sync_playwright() as playwright:
+        camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera_file}"]
         yield playwright.chromium.launch(
-            executable_path=program, args=["--host-resolver-rules=MAP laptop.test 127.0.0.1"]
+            executable_path=program, args=["--host-resolver-rules=MAP laptop.test 127.0.0.1", *camera]
         )
 
 

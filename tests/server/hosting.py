@@ -44,11 +44,14 @@ class _Files(SimpleHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # A browser opens more connections at once than the default, and waits a second for each.
+
+
 @contextmanager
-def static_host(folder):
-    """The server has a `url`, the `requests` so far, and the switches `is_down` and `may_answer`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=folder)) as server:
-        server.url, server.requests, server.is_down = f"http://127.0.0.1:{server.server_port}", [], False
+def listening(handler):
+    with _Server(("127.0.0.1", 0), handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
         server.may_answer = threading.Event()
         server.may_answer.set()
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -57,3 +60,11 @@ def static_host(folder):
         finally:
             server.may_answer.set()
             server.shutdown()
+
+
+@contextmanager
+def static_host(folder):
+    """The server has a `url`, the `requests` so far, and the switches `is_down` and `may_answer`."""
+    with listening(partial(_Files, directory=folder)) as server:
+        server.requests, server.is_down = [], False
+        yield server

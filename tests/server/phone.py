@@ -9,6 +9,16 @@ from helpers import encoded
 from playwright.sync_api import expect
 from stand_ins import spotted_leaf
 
+IN_THE_FIELD = {
+    "geolocation": {"latitude": -1.25, "longitude": 36.75, "accuracy": 8},
+    "permissions": ["geolocation"],
+    "timezone_id": "America/St_Johns",
+}
+UNTIL_IDLE = """async () => {
+    const { state } = await import("./state.js");
+    while (state.busy || state.checking) await new Promise((done) => addEventListener("redraw", done, { once: true }));
+}"""
+
 
 def file_of(content=None, name="leaf.png", kind="image/png"):
     return {"name": name, "mimeType": kind, "buffer": encoded(spotted_leaf(), "PNG") if content is None else content}
@@ -17,6 +27,23 @@ def file_of(content=None, name="leaf.png", kind="image/png"):
 def sheet_in(export):
     with zipfile.ZipFile(export) as archive:
         return list(csv.DictReader(io.StringIO(archive.read("sheet.csv").decode("utf-8-sig"), newline="")))
+
+
+def contents_of(export):
+    with zipfile.ZipFile(export) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(contents, rows=None):
+    if rows:
+        sheet = io.StringIO(newline="")
+        csv.writer(sheet).writerows([rows[0], *(row.values() for row in rows)])
+        contents = contents | {"sheet.csv": sheet.getvalue()}
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return file_of(file.getvalue(), "backup.zip", "application/zip")
 
 
 class Phone:
@@ -45,6 +72,7 @@ class Phone:
         self.page = self.context.new_page()
         self.page.goto(self.url)
         self.title, self.finding, self.notices = map(self.page.locator, ["h1", "#finding h2", ".notices"])
+        self.card, self.counts, self.dialog = map(self.page.locator, ["#finding", "#incidence", "#dialog"])
         expect(self.title).to_be_visible()
 
     def wait_until_ready_offline(self):
@@ -61,8 +89,7 @@ class Phone:
         self.wait_until_idle()
 
     def wait_until_idle(self):
-        self.page.evaluate("import('./state.js').then(({ state }) => { window.state = state })")
-        self.page.wait_for_function("() => !window.state.busy")
+        self.page.evaluate(UNTIL_IDLE)
         expect(self.page.locator(".busy")).to_have_count(0)
 
     def start_visit(self, farm="Hill farm", field="North", *, position=False):
@@ -74,9 +101,32 @@ class Phone:
         self.tap("Start")
         expect(self.title).to_have_text("Plant 1")
 
-    def correct(self, name):
-        self.page.get_by_label("Wrong?").select_option(label=name)
-        expect(self.finding).to_have_text(name)
+    def scout(self, *photos):
+        """A plant for each photo, from the page of the first to that of the visit."""
+        for number, photo in enumerate(photos):
+            if number:
+                self.tap("Next plant")
+            self.choose("Take photo", photo)
+        self.go_back()
+
+    def correct(self, *names):
+        self.tap("Wrong?")
+        for name in names:
+            self.dialog.get_by_label(name).check()
+        self.tap("Save")
+        expect(self.finding).to_have_text(" + ".join(names))
+
+    def follow(self, words):
+        self.page.get_by_role("link", name=words).click()
+
+    def restore(self, export):
+        self.page.evaluate("location.hash = '/visits'")
+        expect(self.title).to_have_text("Field visits")
+        self.choose("Import an exported file", export)
+
+    def is_on_the_first_screen(self, part):
+        box, footer = part.bounding_box(), self.page.locator("footer").bounding_box()
+        return self.page.evaluate("scrollY") == 0 and 0 <= box["y"] <= footer["y"] - box["height"]
 
     def go_back(self):
         before = self.title.inner_text()
@@ -91,6 +141,7 @@ class Phone:
         return path
 
     def worker(self):
+        """The one that decodes photos, and starts the others."""
         return self.page.workers[0] if self.page.workers else self.page.wait_for_event("worker")
 
     def results(self):

@@ -10,11 +10,11 @@ import { readAloudButton } from "./speech.js";
 const LEVELS = /** @type {const} */ (["slight", "moderate", "severe"]);
 
 /**
- * By the whole percent that the user sees, so that one number never has two words.
+ * By the percent that the user sees, so that one number never has two words.
  * @param {number} percent of the leaf
  */
 export function levelOf(percent) {
-  return LEVELS[site.severity_limits.filter((limit) => Math.round(percent) > limit).length];
+  return LEVELS[site.severity_limits.filter((limit) => Number(percent.toFixed(1)) > limit).length];
 }
 
 /**

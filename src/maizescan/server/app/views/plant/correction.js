@@ -12,7 +12,8 @@ import { button } from "../parts.js";
 
 /** @param {Plant} plant */
 export async function askForCorrection(plant) {
-  let chosen = asLabels(plant.said ?? plant.found);
+  // The app's own finding is not ticked, or a tap on the right condition would add to the wrong one.
+  let chosen = plant.said ? asLabels(plant.said) : [];
   const conditions = [...new Set([...model.labels, ...chosen])].filter((label) => isCondition(label));
   /** @type {[string | null, string][]} */
   const options = [

@@ -42,7 +42,9 @@ def test_after_one_visit_everything_works_in_flight_mode(host, phone, tmp_path):
     phone.go_back()
     assert phone.export(tmp_path / "export.zip").stat().st_size
     phone.page.get_by_label("Language").select_option("sw")
-    expect(phone.page.locator("#incidence")).to_contain_text("Kutu ya majani")
+    expect(phone.counts).to_contain_text("Kutu ya majani")
+    phone.page.goto(f"{phone.url}#/guide/rust/")
+    assert phone.page.locator(".note > .drawing").evaluate("(image) => image.decode().then(() => image.complete)")
 
 
 def test_a_signal_too_weak_to_answer_holds_nothing_up(host, phone):
@@ -89,7 +91,7 @@ def test_an_update_waits_for_a_tap_keeps_the_records_and_fetches_only_what_chang
     phone.choose("Take photo")
     expect(phone.finding).to_have_text("Healthy")
     phone.go_back()
-    expect(phone.page.locator("#incidence .gauge")).to_have_text(["Rust 2 of 3 (67%)", "Healthy 1 of 3 (33%)"])
+    expect(phone.counts.locator(".figure")).to_contain_text(["Healthy 1 of 3", "Rust 2 of 3"])
     assert len(phone.page.evaluate(CACHED)) == len(cached_before)
 
 
@@ -120,7 +122,7 @@ def test_a_first_download_that_stops_says_so_and_can_be_repeated(host, new_phone
     phone.choose("Take photo")
     expect(phone.notices).to_contain_text("could not start")
     publish("rust")
-    phone.page.get_by_role("button", name="Try again").last.click()
+    phone.notices.get_by_role("button", name="Try again").click()
     phone.wait_until_ready_offline()
     phone.tap("Try again")
     expect(phone.finding).to_have_text("Rust")

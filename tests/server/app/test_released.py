@@ -30,7 +30,7 @@ RESTORE = """(stored) => {
 
 
 @pytest.fixture
-def url(publish, tmp_path):
+def old_address(publish, tmp_path):
     publish("healthy")  # So any other finding comes from the old records.
     with static_host(tmp_path / "www") as host:
         yield f"{host.url}/maize/app/"
@@ -46,23 +46,23 @@ def assert_shows_the_visit(phone, tmp_path):
         for before, after in zip(sheet_in(EXPORT), sheet_in(again), strict=True):
             assert [after[column] for column in kept] == [before[column] for column in kept]
             assert new.read(after["photo"]) == old.read(before["photo"])
-    phone.page.get_by_role("link", name="Plant 1").click()
+    phone.follow("Plant 1")
     expect(phone.finding).to_have_text("Rust")
-    phone.page.wait_for_function("() => document.querySelector('.leaf img')?.naturalWidth === 320")
+    phone.page.wait_for_function("() => document.querySelector('.photo img')?.naturalWidth === 320")
 
 
-def test_the_old_records_show_where_the_scout_left_off(url, new_phone, tmp_path):
-    phone = new_phone(url, before_loading=f"({RESTORE})({(RELEASED / 'app-storage.json').read_text('utf-8')})")
+def test_the_old_records_show_where_the_scout_left_off(old_address, new_phone, tmp_path):
+    phone = new_phone(old_address, before_loading=f"({RESTORE})({(RELEASED / 'app-storage.json').read_text('utf-8')})")
     assert_shows_the_visit(phone, tmp_path)
-    phone.page.goto(f"{url}#/check")
-    expect(phone.title).not_to_have_text("Plant 1")
+    phone.restore(EXPORT)
+    expect(phone.notices).to_contain_text("added or updated: 0. Already here: 3")
+    phone.page.goto(f"{old_address}#/check")
     expect(phone.finding).to_have_text("Rust")
 
 
 def test_the_old_export_imports(url, new_phone, tmp_path):
     phone = new_phone(url)
-    phone.tap("Fields")
-    phone.choose("Import an exported file", EXPORT)
+    phone.restore(EXPORT)
     expect(phone.notices).to_contain_text("added or updated: 3. Already here: 0")
-    phone.page.get_by_role("link", name="North").click()
+    phone.follow("Plants: 2")
     assert_shows_the_visit(phone, tmp_path)
