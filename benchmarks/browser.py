@@ -26,6 +26,7 @@ from maizescan.parallel import ordered_map
 from maizescan.server.build import build_site
 
 sys.path.extend(str(Path(__file__).parent.parent / folder) for folder in ("tests", "tests/server"))
+from camera import camera_options, write_scene
 from hosting import serving, static_host
 
 # How to store an upright picture so that each EXIF orientation turns it back.
@@ -53,7 +54,11 @@ def as_from_a_camera(photos, folder):
 
 
 @contextmanager
-def open_app(model, mode, folder):
+def open_app(model, mode, folder, scene=None):
+    """`scene` is a picture for the camera to see."""
+    camera = folder / "scene.y4m"
+    if scene:
+        write_scene(camera, scene)
     with ExitStack() as stack:
         if mode == "server":
             host = stack.enter_context(serving("--model", model.path, "--severity-model", model.severity_model.path))
@@ -61,8 +66,9 @@ def open_app(model, mode, folder):
             build_site(folder / "site", model)
             host = stack.enter_context(static_host(folder / "site"))
         program = os.environ.get("MAIZESCAN_CHROMIUM") or shutil.which("chromium")
-        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=program)
-        page = browser.new_page(viewport={"width": 360, "height": 640}, locale="en")
+        chromium = stack.enter_context(sync_playwright()).chromium
+        browser = chromium.launch(executable_path=program, args=camera_options(camera))
+        page = browser.new_page(viewport={"width": 360, "height": 640}, locale="en", permissions=["camera"])
         page.goto(host.url)
         page.wait_for_selector("h1")
         page.evaluate("import('./examine.js').then(({ warmUp }) => warmUp())")

@@ -1,4 +1,4 @@
-"""The static app in Chromium: from a photo to its painted result, with severity."""
+"""The static app in Chromium: from a photo to its painted result, with severity, and the viewfinder's rate."""
 
 import statistics
 import threading
@@ -8,10 +8,13 @@ from contextlib import contextmanager, nullcontext, suppress
 import psutil
 
 from benchmarks.browser import open_app
+from benchmarks.speed.inputs import enlarged
 from benchmarks.speed.timing import print_table
 from maizescan import Model
 
 REPEATS = 5
+FRAMES = 30
+CAMERA_SIZE = (1200, 1600)  # As viewfinder/camera.js asks for, with the phone upright.
 
 # From the file's arrival until the finding is stored, and painted with its photo and overlay.
 START_THE_CLOCK = """() => {
@@ -25,6 +28,15 @@ START_THE_CLOCK = """() => {
             requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
         }).observe(document.body, { childList: true, subtree: true });
     });
+}"""
+
+# Frames that the model has judged and the screen has marked, after a first one.
+FRAMES_A_SECOND = """async (frames) => {
+    const next = () => new Promise((done) => addEventListener("frame", done, { capture: true, once: true }));
+    await next();
+    const started = performance.now();
+    for (let count = 0; count < frames; count++) await next();
+    return (1000 * frames) / (performance.now() - started);
 }"""
 
 
@@ -66,7 +78,9 @@ def in_the_browser(bench):
         "DevTools' 4x throttle": devtools_throttle,
         "Every process 4x": whole_browser_throttle,
     }
-    with open_app(Model(), "device", bench.new_folder()) as page:
+    # The first of each kind has lesions. Chromium does not decode HEIC.
+    photos = {kind: files[0] for kind, files in bench.photos.items() if "HEIC" not in kind}
+    with open_app(Model(), "device", bench.new_folder(), enlarged(photos["1 MP JPEG"], CAMERA_SIZE)) as page:
 
         def seconds_for(photo):
             page.evaluate(START_THE_CLOCK)
@@ -80,11 +94,21 @@ def in_the_browser(bench):
             with throttle(page):
                 return statistics.median(seconds_for(photo) for _ in range(REPEATS))
 
-        # The first of each kind has lesions. Chromium does not decode HEIC.
-        photos = {kind: files[0] for kind, files in bench.photos.items() if "HEIC" not in kind}
+        def frames_a_second(throttle):
+            with throttle(page):
+                return page.evaluate(FRAMES_A_SECOND, FRAMES)
+
         seconds_for(photos["256 px JPEG"])
         print_table(
             f"\nSeconds, as the median of {REPEATS}.",
             ["Photo", *throttles],
             ([kind, *(median_for(photo, each) for each in throttles.values())] for kind, photo in photos.items()),
+        )
+
+        page.evaluate("import('./settings.js').then(({ remember }) => remember('autoShutter', 'off'))")
+        page.get_by_role("button", name="Take photo").click()
+        print_table(
+            f"Frames a second, over {FRAMES}. The app stops at 10, to save the battery.",
+            ["Camera", *throttles],
+            [["{} x {}".format(*CAMERA_SIZE), *map(frames_a_second, throttles.values())]],
         )

@@ -4,6 +4,7 @@ import shutil
 import pytest
 import stand_ins
 from playwright.sync_api import expect, sync_playwright
+from server.camera import camera_options
 from server.phone import Phone
 
 from maizescan import Model
@@ -45,7 +46,6 @@ def publish(tmp_path, runtime_files, severity_file, monkeypatch):
 
 @pytest.fixture(scope="session")
 def camera_file(tmp_path_factory):
-    """The video that Chromium's fake camera plays. It is read each time that the camera starts."""
     return tmp_path_factory.mktemp("camera") / "scene.y4m"
 
 
@@ -55,9 +55,9 @@ def browser(camera_file):
     names = [os.environ["MAIZESCAN_CHROMIUM"]] if "MAIZESCAN_CHROMIUM" in os.environ else ["chromium", "google-chrome"]
     program = skip_without(next(filter(None, map(shutil.which, names)), None), "Chromium (set MAIZESCAN_CHROMIUM)")
     with sync_playwright() as playwright:
-        camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera_file}"]
         yield playwright.chromium.launch(
-            executable_path=program, args=["--host-resolver-rules=MAP laptop.test 127.0.0.1", *camera]
+            executable_path=program,
+            args=["--host-resolver-rules=MAP laptop.test 127.0.0.1", *camera_options(camera_file)],
         )
 
 

@@ -54,7 +54,7 @@ def test_a_photo_gets_its_finding_severity_overlay_and_advice(phone, model):
     phone.choose("Take photo", photo("two"))
     expect(phone.finding).to_have_text("Rust + Northern leaf blight")
     expect(phone.card).to_be_focused()
-    expect(phone.card).to_contain_text(re.compile(r"Moderate\s+25.0% of the leaf\s+How sure: 60%"))
+    expect(phone.card).to_contain_text(re.compile(r"Moderate\s+25.0% of the leaf\s+Wrong\?\s+How sure: 60%"))
     expect(phone.page.locator("svg.marks text")).to_have_text(["1", "2"])
     expect(phone.page.locator(".leaf")).to_contain_text("1 Rust · 2 Northern leaf blight")
     assert phone.page.locator("img.marks").evaluate("(image) => image.decode().then(() => image.naturalWidth)") > 0

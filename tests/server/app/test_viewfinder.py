@@ -1,15 +1,16 @@
 """In Chromium, with its fake camera: the live picture, its hints, and the photo that it takes."""
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 from server.app.marked import photo, picture
+from server.camera import write_scene
 
-SIZE = (640, 480)
+SIZE = (320, 240)
 KEEP_TRACKS = """
     const open = navigator.mediaDevices?.getUserMedia.bind(navigator.mediaDevices);
     window.tracks = [];
-    if (open) navigator.mediaDevices.getUserMedia = (wish) => open(wish).then((got) => (tracks.push(...got.getTracks()), got));"""
+    if (open) navigator.mediaDevices.getUserMedia = (wish) =>
+        open(wish).then((got) => (tracks.push(...got.getTracks()), got));"""
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
@@ -20,12 +21,7 @@ TRACK_STATES = "tracks.map((track) => track.readyState)"
 @pytest.fixture
 def point_at(camera_file):
     def point_at(answer):
-        """One frame of Y4M, which has studio levels and colour at half the resolution."""
-        image = picture(answer, size=SIZE).convert("YCbCr")
-        luma, chroma = np.asarray(image)[..., 0], np.asarray(image.reduce(2))[..., 1:].transpose(2, 0, 1)
-        planes = (16 + luma * (219 / 255), 16 + chroma * (224 / 255))
-        header = b"YUV4MPEG2 W%d H%d F10:1 Ip A1:1 C420jpeg\nFRAME\n" % SIZE
-        camera_file.write_bytes(header + b"".join(plane.round().astype(np.uint8).tobytes() for plane in planes))
+        write_scene(camera_file, picture(answer, size=SIZE), frames_a_second=10)
 
     point_at("rust")
     return point_at

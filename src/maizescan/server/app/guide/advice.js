@@ -7,7 +7,7 @@ import { lookAlikeLinks } from "./compare.js";
 import { drawing } from "./drawing.js";
 import { readAloudButton } from "./speech.js";
 
-const LEVELS = /** @type {const} */ (["slight", "moderate", "severe"]);
+export const LEVELS = /** @type {const} */ (["slight", "moderate", "severe"]);
 
 /**
  * By the percent that the user sees, so that one number never has two words.
@@ -66,8 +66,8 @@ function whatToDo(note, steps) {
   if (!steps.length) return "";
   return html`
     <h3>${titleOf("what_to_do")}</h3>
-    <ol lang=${note.language}>${steps.map((step) => html`<li>${step}</li>`)}</ol>
-    ${readAloudButton([note.name, ...steps, note.look_for, note.caveat].filter(Boolean), note.language)}`;
+    ${readAloudButton([note.name, ...steps, note.look_for, note.caveat].filter(Boolean), note.language)}
+    <ol lang=${note.language}>${steps.map((step) => html`<li>${step}</li>`)}</ol>`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // What was found on a plant, how bad it is, how sure that is, and what to do.
 
-import { adviceCards, levelOf } from "../../guide/advice.js";
+import { adviceCards, LEVELS, levelOf } from "../../guide/advice.js";
 import { likeliestTwo } from "../../guide/compare.js";
 import { confidenceOf, worstLeafOf } from "../../scouting/tally.js";
 import { model } from "../../settings.js";
@@ -28,8 +28,6 @@ const SEVERITY_REASONS = {
   lesions_not_found: "severityNoLesions",
 };
 
-const LEVELS = ["slight", "moderate", "severe"];
-
 /** @param {Diagnosis} photo one with no diagnosis */
 export function retakeHint({ reason_code }) {
   return t(RETAKE_HINTS[reason_code ?? ""] ?? "lowConfidence");
@@ -46,21 +44,21 @@ export function findingCard(plant, stage) {
   const retakes = unusable.map(
     (photo) => html`<li><b>${t("leaf", { number: photos.indexOf(photo) + 1 })}.</b> ${retakeHint(photo.result)}</li>`,
   );
-  const used = t("photosUsed", { count: photos.length - unusable.length, total: photos.length });
+  const facts = [
+    confidence !== null && t("howSure", { share: certainty(confidence) }),
+    said && !plant.isDisputed && t("corrected", { finding: inWords(plant.found) }),
+    ...remarks(plant),
+    photos.length > 1 && t("photosUsed", { count: photos.length - unusable.length, total: photos.length }),
+  ];
   return html`
     <section id="finding" class="card finding ${toneOf(counted)}" tabindex="-1" aria-labelledby="finding-name">
       ${stage}
       <div class="headline">${badge(counted)}<h2 id="finding-name">${inWords(counted)}</h2></div>
       ${howBad(plant)}
-      <div class="spread">
-        <div class="facts">
-          ${confidence === null ? "" : html`<p id="how-sure">${t("howSure", { share: certainty(confidence) })}</p>`}
-          ${said && !plant.isDisputed ? html`<p>${t("corrected", { finding: inWords(plant.found) })}</p>` : ""}
-          ${photos.length > 1 ? html`<p>${used}</p>` : ""}
-        </div>
+      <div class="facts">
         <button type="button" class="link" @click=${() => askForCorrection(plant)}>${icon("edit")}${t("correct")}</button>
+        ${facts.map((line) => (line ? html`<p>${line}</p>` : ""))}
       </div>
-      ${remarks(plant).map((line) => (line ? html`<p>${line}</p>` : ""))}
       ${photos.length > 1 && retakes.length ? html`<ul id="retakes" class="ticks">${retakes}</ul>` : ""}
     </section>`;
 }
@@ -104,7 +102,7 @@ function howBad(plant) {
       <span class="steps" aria-hidden="true">${steps}</span>
       <span>
         <b>${t(level)}</b>
-        ${t(plant.photos.length > 1 ? "ofWorstLeaf" : "ofLeaf", { share: severityPercent(percent) })}
+        <span>${t(plant.photos.length > 1 ? "ofWorstLeaf" : "ofLeaf", { share: severityPercent(percent) })}</span>
       </span>
     </p>`;
 }

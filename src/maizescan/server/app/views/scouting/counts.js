@@ -49,7 +49,7 @@ function figures(counts, waiting) {
  * @param {Visit} visit
  * @param {Tally} counts
  */
-export function headingOf(visit, { total }) {
+function headingOf(visit, { total }) {
   return `${day(visit.started)} · ${t("plantCount", { count: total })}`;
 }
 

@@ -4,14 +4,14 @@ import { routes } from "../../routes.js";
 import { byField } from "../../scouting/fields.js";
 import { plantsOf, tally } from "../../scouting/tally.js";
 import { allVisits, photosOf, storageHealth } from "../../store.js";
-import { nameOf, placeOf, t } from "../../text.js";
+import { day, nameOf, placeOf, t } from "../../text.js";
 import { exportVisits } from "../../transfer/actions.js";
 import { html } from "../../vendor/lit-html.js";
 import { icon } from "../icons.js";
 import { button, element, goTo, noticeBox } from "../parts.js";
 import { thumbnail } from "../pictures.js";
 import { clearestOf } from "../plant/leaf.js";
-import { countSigns, headingOf, trend } from "./counts.js";
+import { countSigns, trend } from "./counts.js";
 
 /** @returns {Promise<Page>} */
 export async function visitsPage() {
@@ -48,15 +48,16 @@ export async function fieldCard(title, visits, shown) {
 /** @param {{visit: Visit, plants: Plant[], counts: Tally}} counted */
 async function visitRow({ visit, plants, counts }) {
   const found = counts.conditions.filter(({ have }) => have);
+  const names = found.map(({ label, have }) => `${nameOf(label)}\u00a0(${have})`);
   const typical = plants.find(({ counted }) => counted.label === found[0]?.label) ?? plants[0];
   return html`
     <li>
       <a href=${routes.visit(visit.id)}>
         ${typical ? await thumbnail(clearestOf(typical)) : html`<span class="thumbnail">${icon("field")}</span>`}
         <span>
-          <b>${headingOf(visit, counts)}</b>
+          <b>${day(visit.started)}</b>
           ${countSigns(counts)}
-          <small>${found.map(({ label, have }) => `${nameOf(label)}\u00a0(${have})`).join(" · ")}</small>
+          <small>${[t("plantCount", { count: counts.total }), ...names].join(" · ")}</small>
         </span>
         ${icon("next")}
       </a>
