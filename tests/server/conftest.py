@@ -12,6 +12,16 @@ from maizescan.server import build, runtime
 
 expect.set_options(timeout=30_000)  # A limit for a broken test, not a measure of speed.
 
+CHROMIUM_OPTIONS = [
+    "--host-resolver-rules=MAP laptop.test 127.0.0.1",
+    "--disable-gpu",
+    # Each new window would load two pages for an address bar that is never shown, at the cost of a whole test.
+    # This list replaces Playwright's, from which the rest are.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    "AimEnabled,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+]
+
 
 def skip_without(found, what):
     if not found:
@@ -57,7 +67,7 @@ def browser(camera_file):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=program,
-            args=["--host-resolver-rules=MAP laptop.test 127.0.0.1", *camera_options(camera_file)],
+            args=[*CHROMIUM_OPTIONS, *camera_options(camera_file)],
         )
 
 

@@ -16,11 +16,11 @@ def files_in(folder):
 
 
 @pytest.mark.usefixtures("runtime_files")
-def test_the_bundled_models_make_a_site_under_10_mb_on_any_host(tmp_path):
+def test_the_bundled_models_make_a_site_under_8_mb_on_any_host(tmp_path):
     finished = maizescan("app", "build", tmp_path)
     assert finished.returncode == 0, finished.stderr
     files = files_in(tmp_path)
-    assert sum(map(len, files.values())) <= 10e6
+    assert sum(map(len, files.values())) < 8e6
     described = json.loads(files["model.json"])
     assert described["labels"] == Model().labels
     assert files[described["file"]] == Model().path.read_bytes()
