@@ -17,7 +17,7 @@ from maizescan import Model
 FOLDER = Path(__file__).parent
 EXAMPLES = FOLDER.parents[1] / "examples"
 GAP = 16
-VISITS = [["healthy", "healthy", "blight"], ["blight", "rust", "healthy", "blight"]]
+VISITS = [["healthy", "healthy", "rust"], ["healthy", "blight", "rust", "rust"]]
 
 
 def save_side_by_side(name, screens):
@@ -43,7 +43,7 @@ def take_pictures(page):
     viewfinder = screen("[data-hint=aimGood]")
     tap("Take photo")
     finding = screen("#finding")
-    page.evaluate("location.hash = '/guide/northern_leaf_blight/gray_leaf_spot'")
+    page.evaluate("location.hash = '/guide/rust/round_leaf_spot'")
     save_side_by_side("app-check.png", [viewfinder, finding, screen(".side-by-side")])
 
     tap("Fields")
@@ -67,6 +67,6 @@ def take_pictures(page):
 if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as folder,
-        open_app(Model(), "device", Path(folder), scene=Image.open(EXAMPLES / "drawing-blight.jpg")) as page,
+        open_app(Model(), "device", Path(folder), scene=Image.open(EXAMPLES / "drawing-rust.jpg")) as page,
     ):
         take_pictures(page)
