@@ -3,11 +3,16 @@
 import csv
 import random
 from datetime import date, timedelta
-from itertools import product
+from functools import cache
+from itertools import islice, product
+
+from PIL import Image
 
 from benchmarks.speed.timing import MAIZESCAN, print_table, whole_process
+from maizescan.photos.decode import load_square
 
 CONDITIONS = ("northern_leaf_blight", "gray_leaf_spot", "rust", "maize_streak", "fall_armyworm")
+SIDE, MARGIN = 256, 64
 DAMAGED = "ccmt/streak_virus/0184.jpg"  # Commands end with status 1 on it.
 
 
@@ -17,21 +22,30 @@ def write_sheet(file, rows):
     return file
 
 
+def season(count):
+    """Of each 1,000 photos, 900 are of three scouted fields and 100 of a trial: every part of the report is filled."""
+    for group in range(count // 1000 + 1):
+        for field, visit, stop, plant, _ in product(range(3), range(3), range(5), range(10), range(2)):
+            yield 4 * group + field, visit, stop, plant, ["", "", "", stop]
+        for visit, plot, plant in product(range(2), range(25), range(2)):
+            yield 4 * group + 3, visit, plot, plant, [plot // 5, plot, f"V{plot % 5}", ""]
+
+
 def trials(bench, count):
-    """Fields of 25 plots in 5 blocks, with 5 plants of 2 photos each on 4 dates: every part of the report is filled."""
+    """A season's sheet. Each photo is another crop of a field photo, so that none is a copy."""
     chance, folder = random.Random(0), bench.new_folder()
     in_field = [row for row in bench.rows if (row["split"], row["setting"]) == ("val", "field")]
     photos = {label: [row["path"] for row in in_field if row["label"] == label] for label in ("healthy", *CONDITIONS)}
+    whole = cache(lambda path: Image.fromarray(load_square(path, SIDE + MARGIN)))
     (folder / "photos").mkdir()
-    rows = [["photo", "field", "block", "plot", "variety", "plant", "date", "latitude", "longitude"]]
-    for field, visit, plot, plant in product(range(count // 1000 + 1), range(4), range(25), range(5)):
+    rows = [["photo", "field", "block", "plot", "variety", "stop", "plant", "date", "latitude", "longitude"]]
+    for field, visit, spot, plant, names in islice(season(count), count):
         label = CONDITIONS[field % len(CONDITIONS)] if chance.random() < 0.15 * (visit + 1) else "healthy"
-        for _ in range(min(2, count + 1 - len(rows))):
-            name = f"photos/{len(rows)}.jpg"
-            (folder / name).symlink_to(chance.choice(photos[label]))
-            place = (field / 50 + plot // 5 * 1e-4 + plant * 1e-5, 36 + plot % 5 * 1e-4)
-            day = date(2026, 6, 1) + timedelta(weeks=visit)
-            rows.append([name, f"Field {field}", plot // 5, plot, f"V{plot % 5}", plant, day, *place])
+        name, (left, top) = f"photos/{len(rows)}.jpg", chance.choices(range(MARGIN), k=2)
+        crop = whole(chance.choice(photos[label])).crop((left, top, left + SIDE, top + SIDE))
+        crop.save(folder / name, quality=90, comment=name)
+        place = (field / 50 + spot // 5 * 1e-4 + plant * 1e-5, 36 + spot % 5 * 1e-4)
+        rows.append([name, f"Field {field}", *names, plant, date(2026, 6, 1) + timedelta(weeks=visit), *place])
     return write_sheet(folder / "sheet.csv", rows)
 
 

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,6 +88,7 @@ def survey(
     export of the phone app, ODK Central, KoboToolbox or Field Book.
     Run it again after adding photos, or after typing corrections into photos.csv.
     """
+    gc.set_threshold(100_000)  # A survey keeps all that it reads, so the usual frequent sweeps find nothing to free.
     with needing("report"):
         from maizescan.diagnosis import Model
         from maizescan.survey import run_survey

@@ -85,11 +85,14 @@ def _in_several_places(photos: Sequence[SurveyPhoto]) -> list[str]:
 
 
 def _pairs(photos: Sequence[SurveyPhoto], paths: Mapping[int, Path]) -> Iterator[Pair]:
+    plots = {index: photos[index].observation.plot_id for index in paths}
+    stems = {index: _stem(path) for index, path in paths.items()}
+
     def grouped(key: Callable[[int], Hashable]) -> list[list[int]]:
         groups = defaultdict(list)
         for index in paths:
             if shared := key(index):
-                groups[photos[index].observation.plot_id, shared].append(index)
+                groups[plots[index], shared].append(index)
         return [group for group in groups.values() if len(group) > 1]
 
     def alike(group: Sequence[int]) -> Iterator[Pair]:
@@ -107,13 +110,13 @@ def _pairs(photos: Sequence[SurveyPhoto], paths: Mapping[int, Path]) -> Iterator
             for plant in ((each.visit, each.stop, each.plant), None):
                 yield firsts.setdefault((each.date, plant), index), index
 
-    for group in grouped(lambda index: (paths[index].parent, _EDITED.sub("", _stem(paths[index])))):
-        edits = [index for index in group if _EDITED.search(_stem(paths[index]))]
+    for group in grouped(lambda index: (paths[index].parent, _EDITED.sub("", stems[index]))):
+        edits = [index for index in group if _EDITED.search(stems[index])]
         original = next((index for index in group if index not in edits), group[0])
         yield from ((original, index) for index in edits)
 
     def name(index: int) -> Hashable:
-        return _original(_stem(paths[index])), photos[index].observation.date
+        return _original(stems[index]), photos[index].observation.date
 
     for group in [*grouped(name), *grouped(lambda index: photos[index].shot)]:
         if _has_room_for_a_copy([photos[index].observation for index in group]):

@@ -46,17 +46,18 @@ class Corrections:
         earlier = EarlierIds(photos)
         has_store = self._store.path.exists() and self._store.path.stat().st_size > 0
         typed = read_typed(folder, self.vocabulary(), earlier, has_store=has_store)
-        plants = {id(photo): plant.photos for plant in group_plants(photos, self._info) for photo in plant.photos}
         from_stores = {key: entry for store in self._input_stores for key, entry in store.entries().items()}
+        is_given = any(photo.input_correction or photo.photo_id in from_stores for photo in photos)
+        if not (typed or is_given or self._store.entries()):
+            return list(photos)
+
+        plants = {id(photo): plant.photos for plant in group_plants(photos, self._info) for photo in plant.photos}
         # Named after a photo, so that a plant stays apart from those of other surveys.
         blanks = [_blank_entry(photo, group=plants[id(photo)][0].photo_id) for photo in photos]
         given = [
             from_stores.get(photo.photo_id) or _input_entry(photo, blank, len(plants[id(photo)]), self._info)
             for photo, blank in zip(photos, blanks, strict=True)
         ]
-        if not (typed or any(given) or self._store.entries()):
-            return list(photos)
-
         with self._store.editing() as entries:
             _give_waiting_labels_their_photos(entries, earlier)
             self._take_typed(entries, typed, {blank.photo_id: blank for blank in reversed(blanks)})

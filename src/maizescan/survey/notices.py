@@ -50,7 +50,9 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
             f"Photos of consecutive days count as separate visits in: {some_of(split, limit=4)}. "
             "If one visit took several days, say so with --visit-days."
         )
-    if gappy := {course.plot for course in courses if course.missed_dates and course.plot.field_id not in loose}:
+    revisited = {field for field, count in Counter(field for field, _ in days).items() if count > 1}
+    missing = {course.plot for course in courses if course.missed_dates}
+    if gappy := [plot for plot in missing if plot.field_id in revisited and (plot.plot or plot.variety or plot.block)]:
         yield (
             f"{counted(len(gappy), 'plot')} missed a date of their field, or had only unsure plants on it. "
             "If one visit took several days, say so with --visit-days."

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from maizescan.diagnosis.model_file import ModelInfo
@@ -13,7 +14,7 @@ from maizescan.survey.lesion_share import has_unnamed_lesions, looks_sick, may_b
 from maizescan.survey.photos import SurveyPhoto
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plant:
     number: int  # within the whole survey
     photos: list[SurveyPhoto]
@@ -47,7 +48,11 @@ class Plant:
 
     def may_hide(self, condition: str) -> bool:
         """Whether it has signs that could be the condition's, so that a severity of 0 would be a guess."""
-        return condition in self.finding.suspected or any(map(has_unnamed_lesions, self.photos))
+        return condition in self.finding.suspected or self._has_unnamed_lesions
+
+    @cached_property
+    def _has_unnamed_lesions(self) -> bool:
+        return any(map(has_unnamed_lesions, self.photos))
 
     def severity(self, condition: str) -> float | None:
         """The mean over its leaves. With no target, a leaf's lesions all count toward that leaf's main finding."""

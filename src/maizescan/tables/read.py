@@ -157,7 +157,7 @@ def _read_workbook(path: Path, wanted: Wanted) -> list[Table]:
 
 
 def _cleaned(cells: Iterable[str]) -> list[str]:
-    return [unguarded(cell).strip() for cell in cells]
+    return [(unguarded(cell) if "'" in cell else cell).strip() for cell in cells]
 
 
 def _csv_lines(name: str, text: str, separator: str, *, strict: bool) -> Iterator[NumberedCells]:

@@ -34,7 +34,7 @@ class CsvWriter:
             self._writer.writerow(map(guarded, columns))
 
     def write(self, row: Mapping[str, object]) -> None:
-        self._writer.writerow(guarded(row.get(column)) for column in self._columns)
+        self._writer.writerow([cell and guarded(cell) for cell in map(row.get, self._columns)])
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

@@ -4,10 +4,10 @@ A form's repeated group is a table of its own: a file beside the main one in ODK
 another table's `KEY`; and a worksheet in KoboToolbox, whose `_parent_index` is another's `_index`.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from maizescan.errors import MaizescanError
 from maizescan.photos.formats import PHOTO_SUFFIXES
@@ -59,7 +59,7 @@ def is_bookkeeping(table: Table, key: str) -> bool:
 
 
 def names_a_photo(cell: str) -> bool:
-    return PurePosixPath(cell).suffix.lower() in PHOTO_SUFFIXES
+    return posixpath.splitext(cell)[1].lower() in PHOTO_SUFFIXES  # It is asked of every cell, and a Path is slow.
 
 
 def with_photo_traits_as_columns(table: Table) -> Table:

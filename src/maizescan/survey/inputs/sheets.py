@@ -105,7 +105,7 @@ class SheetReader:
             self.notices.append(f"These columns of the sheet were not used: {some_of(unused)}.")
         if carried:
             names = some_of(table.columns[key] for key in carried)
-            self.notices.append(f"These columns of the sheet were only copied to plots.csv: {names}.")
+            self.notices.append(f"These columns of the sheet were copied to plots.csv: {names}.")
 
         if (ours := forms.repeats_what(table)) and ours not in reading.keys:
             counts: Counter[object] = Counter()
@@ -144,8 +144,9 @@ class SheetReader:
 def _holding_photos(table: Table) -> Iterator[str]:
     for key in table.columns:
         if not (key.endswith("_url") and key.removesuffix("_url") in table.columns):
-            cells = [row.cells[key] for row in table.rows if not is_missing(row.cells[key])]
-            if sum(map(forms.names_a_photo, cells)) > len(cells) / 2:
+            cells = Counter(row.cells[key] for row in table.rows)
+            filled = {cell: count for cell, count in cells.items() if not is_missing(cell)}
+            if sum(count for cell, count in filled.items() if forms.names_a_photo(cell)) > sum(filled.values()) / 2:
                 yield key
 
 

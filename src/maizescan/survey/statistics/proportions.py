@@ -28,7 +28,8 @@ def wilson(count: int, total: int, design_effect: float = 1) -> Proportion:
     """Wilson's interval. Clustered plants tell as much as `total / design_effect` independent ones."""
     value = count / total
     if design_effect == 1:
-        limits = stats.binomtest(count, total).proportion_ci(method="wilson")
+        # The limits do not depend on the share that is tested for, and this one spares a slow p-value.
+        limits = stats.binomtest(count, total, value).proportion_ci(method="wilson")
         return Proportion(value, float(limits.low), float(limits.high))
     # SciPy takes whole counts, and rounding them must not pull either limit inward.
     effective = max(1, round(total / design_effect))

@@ -4,9 +4,10 @@ import datetime
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from natsort import natsorted, ns
 
 from maizescan.survey.inputs.observation import FieldId, PlotId
@@ -116,4 +117,4 @@ def _trial(trait: Trait, values: Mapping[PlotId, float], analysis: Analysis, adj
 
 
 def _standard_error(values: Sequence[float]) -> float | None:
-    return stdev(values) / len(values) ** 0.5 if len(values) > 1 else None
+    return float(np.std(values, ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
