@@ -3,8 +3,9 @@
 import uuid
 
 import pytest
-from surveys import Page, exif, export, photo, record, sheet
+from surveys import Page, exif, export, model_file, photo, record, sheet
 
+from maizescan import Model
 from maizescan.tables.dates import date_in_name
 
 
@@ -110,6 +111,12 @@ def test_a_trial_leads_with_its_ranking_map_and_overlays(report, out):
     assert places == sorted(places)
     assert "Too few plants" not in text
     assert (out / "report.html").read_text("utf-8").count('class="error"') == 3 * 3
+
+
+def test_a_trial_says_why_it_shows_no_leaf(report, tmp_path, model):
+    doubting = Model(model_file(tmp_path / "m.onnx", not_maize_label=None), severity_model=model.severity_model.path)
+    rows = [{"kind": "rust", "lesions": share, "plot": share, "variety": share} for share in (0.25, 0.5)]
+    assert "Most affected No photo is shown" in report(rows, model=doubting, target="rust", severity=True)
 
 
 def test_a_trial_that_cannot_be_estimated_says_so(report):

@@ -157,7 +157,7 @@ class Ranking:
 
         count = min(PICTURED, len(self.ranked) // 2) if self.measure == "severity" else 0
         ends = (self.ranked[:count], self.ranked[len(self.ranked) - count :])
-        return [[pair for mean in end for pair in typical(mean)] for end in ends]
+        return [[pair for mean in end for pair in typical(mean)] for end in ends if end]
 
 
 def _is_outlined(photo: SurveyPhoto) -> bool:
