@@ -31,7 +31,7 @@ def picture(answer, lesion_share=None, size=(192, 128)):
         lesion_share = 0 if answer == "healthy" else 0.25
     image = stand_ins.spotted_leaf(lesion_share, size)
     shade = SHADE_STEP * list(ANSWERS).index(answer) + SHADE_STEP // 2
-    ImageDraw.Draw(image).rectangle((size[0] // 2, 0, *size), (shade, shade, shade + 12))  # Bluish, so it is no leaf.
+    ImageDraw.Draw(image).rectangle((size[0] // 2, 0, *size), (shade, shade, shade + 24))  # Bluish, so it is no leaf.
     return image
 
 

@@ -15,6 +15,10 @@ HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
+NOTE_MARKS = """() => {
+    window.marks = [];
+    addEventListener("frame", () => marks.push(document.querySelector(".finder-mark")?.innerText), { capture: true });
+}"""
 TRACK_STATES = "tracks.map((track) => track.readyState)"
 
 
@@ -31,13 +35,17 @@ def point_at(camera_file):
 def phone(device_url, new_phone, point_at):
     phone = new_phone(device_url, permissions=["camera"], before_loading=KEEP_TRACKS)
     phone.viewfinder = phone.page.locator(".viewfinder")
+    phone.wait_until_ready_offline()
     return phone
 
 
 def test_it_marks_symptoms_and_takes_a_whole_frame_when_the_picture_is_good(phone):
+    phone.page.evaluate(NOTE_MARKS)
     phone.tap("Take photo")
-    expect(phone.viewfinder.locator(".finder-mark")).to_have_text("Rust")
     expect(phone.finding).to_have_text("Rust")
+    marks = phone.page.evaluate("marks")
+    assert len(marks) >= 3
+    assert set(marks) == {"Rust"}
     expect(phone.page.locator("#how-bad")).to_contain_text("% of the leaf")
     size = "(image) => image.decode().then(() => [image.naturalWidth, image.naturalHeight])"
     assert phone.page.locator(".photo img").first.evaluate(size) == list(SIZE)

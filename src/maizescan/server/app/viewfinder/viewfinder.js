@@ -131,9 +131,11 @@ class Viewfinder {
       const still = this.finder.automatic && this.finder.aim.progress === 1 ? stillOf(this.video) : null;
       const glance = await glanceAt(still ?? this.video, this.finder.size);
       if (signal.aborted) return;
-      this.show({ aim: nextAim(this.finder.aim, glance, performance.now()), conditions: glance.conditions });
-      this.dialog.dispatchEvent(new Event("frame"));
-      if (still && this.finder.aim.progress === 1) return this.keep(still);
+      if (glance) {
+        this.show({ aim: nextAim(this.finder.aim, glance, performance.now()), conditions: glance.conditions });
+        this.dialog.dispatchEvent(new Event("frame"));
+        if (still && this.finder.aim.progress === 1) return this.keep(still);
+      }
       await pause;
     }
   }
@@ -151,10 +153,11 @@ class Viewfinder {
 /**
  * @param {HTMLVideoElement | OffscreenCanvas} source
  * @param {Size | null} size
- * @returns {Promise<Glance>}
+ * @returns {Promise<Glance | null>} null while the camera has no picture to give
  */
 async function glanceAt(source, size) {
   const { width, height } = nearest(model.sizes, size ?? source);
-  const frame = await createImageBitmap(source, { resizeWidth: width, resizeHeight: height, resizeQuality: "medium" });
-  return ask({ frame }, [frame]);
+  const options = /** @type {const} */ ({ resizeWidth: width, resizeHeight: height, resizeQuality: "medium" });
+  const frame = await createImageBitmap(source, options).catch(() => null);
+  return frame && ask({ frame }, [frame]);
 }
