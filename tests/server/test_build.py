@@ -23,7 +23,7 @@ def test_the_bundled_models_make_a_site_under_8_mb_on_any_host(tmp_path):
     assert sum(map(len, files.values())) < 8e6
     described = json.loads(files["model.json"])
     assert described["labels"] == Model().labels
-    assert files[described["file"]] == Model().path.read_bytes()
+    assert files[described["file"]] == Model().file.for_download()
 
 
 def test_a_rebuild_drops_the_old_model_and_keeps_the_users_files(publish, tmp_path):

@@ -119,7 +119,7 @@ def test_each_answer_has_its_words_and_pythons_severity(device_url, new_phone, m
         ("doubt", "Not sure", "It could be: Rust"),
         ("too_dark", "Not sure", "too dark"),
         ("no_detail", "Not sure", "Check the lens"),
-        ("blurred", "Not sure", "blurred"),
+        ("blurred", "Not sure", "is blurred"),
         ("too_far", "Not sure", "too far away"),
         ("not_maize", "Not a maize leaf", "Fill the frame with one maize leaf"),
     ):

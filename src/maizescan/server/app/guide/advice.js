@@ -44,6 +44,7 @@ export function adviceCards(labels, percent) {
 export function guideCard(note) {
   return html`
     <section class="card note">
+      <h2 class="unseen">${t("guideTitle")}</h2>
       ${drawing(note.label)}${causeOf(note)}${whatToLookFor(note, "")}${whatToDo(note, note.what_to_do)}${readMore(note)}
     </section>
     <p class="small">${note.caveat}</p>`;
