@@ -101,10 +101,12 @@ class Review:
         }
 
     def labels(self) -> list[str]:
-        """The first model's, then those that people have added, as they first appear in the store."""
+        """The first model's, its catch-alls last; then those that people added, as they first appear in the store."""
+        not_maize = self.first.model.info.not_maize_label
+        known = sorted(self.first.model.labels, key=lambda label: (label == not_maize, label.startswith("other_")))
         said = dict.fromkeys(entry.labels for entry in self.store.entries().values())
         added = (label for labels in said for label in self._spelled(labels) if label not in NO_LABELS)
-        return list(dict.fromkeys([*self.first.model.labels, *added, *self.info.labels]))
+        return list(dict.fromkeys([*known, *added, *self.info.labels]))
 
     def _spell(self, labels: Labels) -> Labels:
         with suppress(MaizescanError):  # It is shown as it was typed, for the person to mend.
