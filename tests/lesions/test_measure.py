@@ -15,6 +15,7 @@ from surveys import table
 
 import maizescan as package
 from maizescan.diagnosis.model_file import SeverityModel
+from maizescan.lesions import mask
 from maizescan.lesions.shapes import shapes_in
 from maizescan.lesions.sheet import PAPERS, draw_sheet
 
@@ -92,6 +93,16 @@ def test_a_long_leaf_keeps_its_spots_of_one_millimetre(measure):
         ImageDraw.Draw(page).ellipse(pixels_of(left, 24, 1, 1), BROWN)
     (leaf,) = measure(page, dpi=DPI).leaves
     assert [lesion.length_mm for lesion in leaf.lesions] == [pytest.approx(1.2, abs=0.5)] * 10
+
+
+def test_a_narrow_leaf_that_lies_aslant_is_not_enlarged_without_bound(measure, monkeypatch):
+    sizes, tiled = [], mask.lesion_logits
+    monkeypatch.setattr(mask, "MOST_PIXELS", 500_000)
+    monkeypatch.setattr(mask, "lesion_logits", lambda *given: sizes.append((found := tiled(*given)).size) or found)
+    page = scan([], size=(150, 150))
+    ImageDraw.Draw(page).line((50, 50, 830, 830), GREEN, width=50)
+    assert measure(page).severity_percent == 0
+    assert sizes == [pytest.approx(500_000, rel=0.01)]
 
 
 def test_leaves_that_lie_across_are_numbered_from_the_top_and_a_cut_one_is_marked(measure):

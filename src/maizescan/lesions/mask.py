@@ -12,6 +12,7 @@ from maizescan.photos.decode import Pixels
 
 # The leaf's width as the network sees it, and as its colours are read, in the network's input sides.
 NETWORK_WIDTH, COLOUR_WIDTH = 0.8, 1.5
+MOST_PIXELS = 3_000_000  # A narrow leaf that lies aslant has a huge box for its width.
 SUREST = 8  # log odds
 RIM = 3  # pixels
 
@@ -24,10 +25,12 @@ class Clues:
     """What speaks for a lesion at each pixel of one leaf. `width` is the leaf's, in pixels."""
 
     def __init__(self, pixels: Pixels, leaf: Region, width: float, model: SeverityModel) -> None:
-        zoom = min(1, COLOUR_WIDTH * model.input_side / width)
+        most_zoom = (MOST_PIXELS / leaf.size) ** 0.5
+        zoom = min(1, most_zoom, COLOUR_WIDTH * model.input_side / width)
+        network_zoom = min(most_zoom, NETWORK_WIDTH * model.input_side / width)
         size = scaled(size_of(pixels), zoom)
         small, self.leaf, self._width = resized(pixels, size), resized_region(leaf, size), zoom * width
-        logits = lesion_logits(small, self.leaf, NETWORK_WIDTH * model.input_side / self._width, model)
+        logits = lesion_logits(small, self.leaf, network_zoom / zoom, model)
         self.network: Floats = resized(logits.clip(-SUREST, SUREST), size)
         self._lab = lab_of(small)
 
