@@ -137,7 +137,8 @@ def main():
         right = np.mean([result.label == sample.label for result, sample in zip(results, sick, strict=True)])
         reasons = Counter(result.reason_code for result in results if result.reason_code)
         unsure = reasons.total() / len(results)
-        shares = " | ".join(f"{100 * share:.1f}" for share in (missed, right, 1 - missed - right - unsure, unsure))
+        other = max(0, 1 - missed - right - unsure)
+        shares = " | ".join(f"{100 * share:.1f}" for share in (missed, right, other, unsure))
         print(f"| {name} | {shares} | `{max(reasons, key=reasons.get, default='')}` |", flush=True)
 
 

@@ -71,7 +71,7 @@ def test_a_bad_manifest_names_its_fault(tmp_path, text, words):
 
 
 def regions_of(folder, masks):
-    return [load_regions(sample, 16) for sample in load_masked_samples(manifest_of(folder, masks))]
+    return [load_regions(sample, (16, 16)) for sample in load_masked_samples(manifest_of(folder, masks))]
 
 
 @pytest.mark.parametrize("numbers", [(1, 3), (1, 2), (38, 75), (1, 300)])

@@ -82,7 +82,8 @@ def test_what_does_not_apply_to_severity_is_refused(tmp_path, masks, leaves):
 def test_the_graph_gives_the_horsfall_barratt_class(lesion_pixels, grade):
     lesion = np.where(np.arange(400) < lesion_pixels, 1.0, -1.0).reshape(1, 20, 20)
     logits = {"region_logits": (np.float32, ["N", 2, 20, 20])}
-    session = new_session(joined(logits, around_segmenter(Graph("none"))[2:], SEVERITY_OUTPUTS).SerializeToString())
+    outputs = {name: kind for name, kind in SEVERITY_OUTPUTS.items() if name not in logits}
+    session = new_session(joined(logits, around_segmenter(Graph("none"))[2:], outputs).SerializeToString())
 
     def measured(leaf):
         return session.run(None, {"region_logits": np.float32(np.stack([leaf, lesion], 1))})

@@ -116,12 +116,13 @@ def test_unreadable_photos_are_named_before_training(tmp_path, capsys, no_export
 
 def test_the_teacher_judges_the_views_that_the_student_sees(tmp_path, leaves, trained, no_export, monkeypatch):
     judged, seen = [], []
-    for owner, name, log in ((Teacher, "logits", judged), (Classifier, "findings", seen)):
+    for owner, name, log in ((Teacher, "findings", judged), (Classifier, "findings", seen)):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda self, views, log=log, real=real: log.append(views) or real(self, views))
     train(leaves, tmp_path / "run", "schedule.epochs=1", "augmentation.pair=0.5", teacher=trained)
-    assert len(seen) == 12
-    torch.testing.assert_close(judged, seen)
+    by_student = seen[::2]  # The teacher is a classifier too, and takes its turn second.
+    assert len(by_student) == 12
+    torch.testing.assert_close(judged, by_student)
 
 
 @pytest.mark.parametrize("frozen", [True, False])
@@ -179,7 +180,7 @@ def test_cross_validation_scores_each_photo_once_and_leaves_a_model(tmp_path, le
     for fold in (1, 2):
         samples = load_samples(Run(run).fold(fold).manifest)
         seen = Model(Run(run).fold(fold).model).seen_photos - Model(trained).seen_photos
-        assert len(seen) == 51 - len(in_split(samples, "test"))
+        assert sum(not mark.startswith("~") for mark in seen) == 51 - len(in_split(samples, "test"))
 
 
 def test_explain_draws_a_run_and_overwrites_nothing(tmp_path, trained):

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from maizescan.datasets.sample import Sample, fingerprint
 from maizescan.decision.calibrate import Rule, calibrated, with_room_for
@@ -70,6 +71,7 @@ def taught_examples(encoder: Encoder, task: Task, samples: Sequence[Sample]) -> 
     return replace(examples, like_use=np.array(numbers) == 0, photos=np.array(marks), groups=groups)
 
 
+@threadpool_limits.wrap(limits=1)  # The matrices are small, and on a busy machine more threads only wait.
 def teach(
     earlier: Decision, labels: Labels, taught: Examples, offsets: Matrix | float = 0
 ) -> tuple[Decision, Comparison]:
