@@ -50,6 +50,12 @@ def gaps(plants: Sequence[Plant], incidence: Sequence[Incidence], courses: Seque
             f"Photos of consecutive days count as separate visits in: {some_of(split, limit=4)}. "
             "If one visit took several days, say so with --visit-days."
         )
+    if loose:
+        names = some_of(sorted(map(str, loose)), limit=4)
+        yield (
+            f"The report counts all photos together, and the tables each day apart, in: {names}. "
+            "If they are of one visit that took several days, say so with --visit-days."
+        )
     revisited = {field for field, count in Counter(field for field, _ in days).items() if count > 1}
     missing = {course.plot for course in courses if course.missed_dates}
     if gappy := [plot for plot in missing if plot.field_id in revisited and (plot.plot or plot.variety or plot.block)]:
