@@ -17,7 +17,7 @@ SUREST = 8  # log odds
 RIM = 3  # pixels
 
 # A logistic regression for each round, on `Clues.given`. `benchmarks/measure.py fit` prints them.
-WEIGHTS = ((0.2, 0.34, 0.75, 1.08, -1.13), (0.23, 0.48, 0.5, 0.5, -0.99))
+WEIGHTS = ((0.31, 0.43, 0.93, 0.08, -2.11), (0.35, 0.41, 0.7, 0.07, -1.74))
 EDGE, CORE = -0.5, 0.5  # A lesion needs a core of these log odds, and reaches out to those of its edge.
 
 
