@@ -26,6 +26,7 @@ from maizescan.progress import track
 MOST_VIEWS = 8  # of each photo, besides the plain one
 VIEWS_PER_LABEL = 160  # at most: many real photos need none
 FOLDS = 5
+ANSWER_ACCURACY = 0.9  # A few taught photos weigh so much that, asked for more, one mistake would silence the model.
 TAUGHT_WEIGHT = 2.0  # of a label's taught photos, if they are many, beside its remembered ones
 
 
@@ -71,7 +72,6 @@ def taught_examples(encoder: Encoder, task: Task, samples: Sequence[Sample]) -> 
     return replace(examples, like_use=np.array(numbers) == 0, photos=np.array(marks), groups=groups)
 
 
-@threadpool_limits.wrap(limits=1)  # The matrices are small, and on a busy machine more threads only wait.
 def teach(
     earlier: Decision, labels: Labels, taught: Examples, offsets: Matrix | float = 0
 ) -> tuple[Decision, Comparison]:
@@ -87,14 +87,15 @@ def teach(
     everything = train + replace(taught, like_use=np.zeros(len(taught), bool))
 
     def fitted(examples: Examples) -> Head:
-        return HeadFitter(start, examples).fit(_weights(examples)).shifted(offsets)
+        with threadpool_limits(1):  # The matrices are small, and on a busy machine more threads only wait.
+            return HeadFitter(start, examples).fit(_weights(examples)).shifted(offsets)
 
     head, folds = fitted(everything), _folds(local)
     heads = [fitted(everything[~np.isin(everything.groups, local.groups[rows])]) for rows in folds]
     parts = [(head, remembered), *((each, local[rows]) for each, rows in zip(heads, folds, strict=True))]
     rule = with_room_for(earlier.rule, local.quality)
     if len(remembered):
-        rule = _recalibrated(rule, parts, labels, earlier.answer_accuracy)
+        rule = _recalibrated(rule, parts, labels, min(earlier.answer_accuracy, ANSWER_ACCURACY))
     kept, *held_out = (answers_on(examples, each, rule, labels) for each, examples in parts)
     order = np.concatenate(folds).argsort()
     after = {name: np.concatenate([fold[name] for fold in held_out])[order] for name in kept}

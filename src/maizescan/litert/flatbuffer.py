@@ -45,7 +45,7 @@ class Graph:
         return self.DEQUANTIZE(rounded, type=type_of(weights))
 
     def contents(self, outputs: Mapping[str, Tensor]) -> bytes:
-        inputs = dict.fromkeys(self._feed, self.input)
+        inputs: dict[str, Tensor] = dict.fromkeys(self._feed, self.input)
         ends = [[schema.TensorMapT(name, int(each.name)) for name, each in end.items()] for end in (inputs, outputs)]
         self._graph.inputs, self._graph.outputs = ([each.tensorIndex for each in end] for end in ends)
         self._model.signatureDefs = [schema.SignatureDefT(*ends, "serving_default")]
