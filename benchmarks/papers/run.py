@@ -1,6 +1,6 @@
 """Repeat both papers with maizescan's own commands, and write the figures of docs/papers.md.
 
-    python benchmarks/papers/run.py CORPUS/photos.csv [RUN_NAME ...] [--squeezenet-weights FILE]
+    python benchmarks/papers/run.py CORPUS/photos.csv [RUN_NAME ...]
 
 It can be stopped at any time: finished runs are kept and a stopped one resumes.
 """
@@ -22,16 +22,17 @@ FOLDER = Path("runs/papers")
 RESULTS = Path(__file__).parent / "results"
 
 FROZEN = "--set augmentation.frozen_views=2"
-DISTILLED = f"--recipe squeezenet-kd --epochs 5 --teacher {FOLDER.as_posix()}/densenet121"
+FROM_SCRATCH = "--set network.weights=none"
+DISTILLED = f"--recipe squeezenet-kd --teacher {FOLDER.as_posix()}/densenet121 {FROM_SCRATCH}"
 RUNS = {
     "ml-cnn": ("three-classes", "--recipe ml-cnn --epochs 31"),
     "inception-v3": ("three-classes", f"--recipe inception-v3 {FROZEN}"),
     "vgg16": ("three-classes", f"--recipe vgg16 {FROZEN}"),
     "resnet50-head": ("three-classes", f"--recipe resnet50-head {FROZEN}"),
-    "densenet121": ("six-classes", "--recipe densenet121 --epochs 3"),
+    "densenet121": ("six-classes", "--recipe densenet121 --epochs 6"),
     "resnet50": ("six-classes", "--recipe resnet50 --epochs 6"),
     "mobilenet-v2": ("six-classes", "--recipe mobilenet-v2 --epochs 12"),
-    "squeezenet": ("six-classes", "--recipe squeezenet --epochs 5"),
+    "squeezenet": ("six-classes", f"--recipe squeezenet {FROM_SCRATCH}"),
     **{f"kd-{a}": ("six-classes", f"{DISTILLED} --set distillation.alpha={a}") for a in (0.3, 0.6, 0.9)},
 }
 
@@ -90,16 +91,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("names", nargs="*", default=list(RUNS))
-    parser.add_argument("--squeezenet-weights", default="pretrained", help="in place of torchvision's")
     options = parser.parse_args()
     write_subsets(options.corpus, FOLDER)
     for name in options.names:
         subset, arguments = RUNS[name]
-        words = arguments.split()
-        words += [f"--set=network.weights={options.squeezenet_weights}"] * ("squeezenet" in arguments)
         if not (FOLDER / name / "model.onnx").exists():
             # One thread each: two runs side by side get more out of two cores than one run on both.
-            maizescan("train", FOLDER / f"{subset}.csv", "--output", FOLDER / name, *words, "--threads", 1)
+            maizescan("train", FOLDER / f"{subset}.csv", "--output", FOLDER / name, *arguments.split(), "--threads", 1)
         save(name, rows_for(name, subset))
         if name.startswith("kd-") and (FOLDER / "squeezenet" / "model.onnx").exists():
             save(f"{name}-against-squeezenet", evaluate(subset, "test", "squeezenet", name)["comparisons"])
