@@ -17,6 +17,7 @@ from maizescan import Model
 from maizescan.datasets.store import STORE_NAME, LabelStore, content_id
 from maizescan.diagnosis.notes import Notes
 from maizescan.diagnosis.pipeline import Pipeline
+from maizescan.server.review.address import at_secret_path
 from maizescan.server.review.answers import Answer, Answers, Seen
 from maizescan.server.review.check import check
 from maizescan.server.review.order import RANDOM_EVERY, most_alike, teaching_order
@@ -152,6 +153,16 @@ def test_it_serves_only_its_photos_and_only_to_its_own_page(farm, model):
         assert client.get(address).status_code == 404
     shutil.copy(farm / "late.png", review.photos[0].path)
     assert "has changed" in client.get(small).json()["detail"]
+
+
+def test_another_account_gets_nothing_from_the_port_or_from_the_browsers_command_line(farm, model):
+    hidden = at_secret_path(opened(farm, model)[1].app)
+    client = TestClient(hidden.app, base_url="http://127.0.0.1:8123")
+    assert client.get(hidden.single_use_path).url.path == hidden.path
+    for address in ("/", "/api/review", hidden.single_use_path, f"{hidden.single_use_path}api/review"):
+        assert client.get(address).status_code == 403
+    assert client.get(hidden.path.rstrip("/")).url.path == hidden.path
+    assert len(client.get(f"{hidden.path}api/review").json()["photos"]) == len(KINDS)
 
 
 def test_a_photo_is_shown_upright_and_whole_whatever_its_format(tmp_path, model):

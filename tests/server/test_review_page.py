@@ -3,6 +3,7 @@
 import re
 import threading
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 import pytest
 import uvicorn
@@ -14,6 +15,7 @@ from maizescan import Model
 from maizescan.datasets.store import LabelStore
 from maizescan.diagnosis.notes import Notes
 from maizescan.server.listen import open_port, url_of
+from maizescan.server.review.address import at_secret_path
 from maizescan.server.review.review import Review
 from maizescan.server.review.routes import create_app
 
@@ -22,13 +24,14 @@ LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 
 @contextmanager
 def hosted(review):
-    config = uvicorn.Config(create_app(review, Notes(review.info.labels)), log_level="warning", ws="none")
+    hidden = at_secret_path(create_app(review, Notes(review.info.labels)))
+    config = uvicorn.Config(hidden.app, log_level="warning", ws="none")
     with open_port("127.0.0.1", 0) as listener:
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
-            yield url_of(listener)
+            yield url_of(listener) + hidden.single_use_path
         finally:
             server.should_exit = True
             thread.join()
@@ -131,8 +134,8 @@ def test_the_command_serves_on_loopback_and_another_sites_page_gets_nothing(fold
     photo_id = Review(folder, Model(trained), threads=1).ids[0]
     asking = """async ([url, id]) => {
         const body = JSON.stringify({ texts: { [id]: "healthy" } });
-        await fetch(`${url}/api/labels`, { method: "POST", body: new Blob([body]), mode: "no-cors" }).catch(() => {});
-        return Object.assign(new Image(), { src: `${url}/photos/${id}/small` }).decode().then(() => true, () => false);
+        await fetch(`${url}api/labels`, { method: "POST", body: new Blob([body]), mode: "no-cors" }).catch(() => {});
+        return Object.assign(new Image(), { src: `${url}photos/${id}/small` }).decode().then(() => true, () => false);
     }"""
     with (
         serving(folder, "--model", trained, "--no-browser", command="review") as review,
@@ -140,6 +143,7 @@ def test_the_command_serves_on_loopback_and_another_sites_page_gets_nothing(fold
         browser.new_context() as context,
     ):
         assert review.url.startswith("http://127.0.0.1:")
+        assert context.request.get(urljoin(review.url, "/api/review")).status == 403
         page = context.new_page()
         page.goto(other.url)
         assert not page.evaluate(asking, [review.url, photo_id])

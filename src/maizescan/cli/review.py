@@ -30,13 +30,14 @@ def review(
 ) -> None:
     """Look through your photos, label a few, and adapt the model to them.
 
-    It opens a page that only this computer can reach. Give a folder of photos, or the output folder of a survey.
+    It opens a page that only you can reach. Give a folder of photos, or the output folder of a survey.
     """
     with needing("report,serve"):
         for name in ("onnx", "scipy", "sklearn"):  # Adapting needs them, and would miss them only after the labelling.
             if not find_spec(name):
                 raise ModuleNotFoundError(name=name)
         from maizescan.server import listen
+        from maizescan.server.review.address import at_secret_path
         from maizescan.server.review.review import Review
         from maizescan.server.review.routes import create_app
     from maizescan.diagnosis import Model
@@ -49,8 +50,8 @@ def review(
             say(f"Left out, as they cannot be read: {some_of(opened.unreadable, 3)}. `maizescan diagnose` says why.")
         if opened.copies:
             say(f"Identical copies are shown once, and share a label: {opened.copies} are hidden.")
-        app, url = create_app(opened, advice), listen.url_of(listener)
-        say(f"Reviewing at {url} (Ctrl-C stops it). Each label is saved at once in {opened.store.path}")
+        hidden, url = at_secret_path(create_app(opened, advice)), listen.url_of(listener)
+        say(f"Reviewing at {url}{hidden.path} (Ctrl-C stops it). Each label is saved at once in {opened.store.path}")
         if not no_browser:  # A browser in the terminal would wait for the page, and we for it.
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        listen.run(app, listener)
+            threading.Thread(target=webbrowser.open, args=[url + hidden.single_use_path], daemon=True).start()
+        listen.run(hidden.app, listener)
