@@ -26,7 +26,10 @@ jobs:
         env:
           MODEL: ${{ vars.MAIZESCAN_MODEL }}
           SEVERITY_MODEL: ${{ vars.MAIZESCAN_SEVERITY_MODEL }}
-        run: maizescan app build site ${MODEL:+--model "$MODEL"} ${SEVERITY_MODEL:+--severity-model "$SEVERITY_MODEL"}
+          NOTES: ${{ vars.MAIZESCAN_NOTES }}
+        run: >-
+          maizescan app build site ${MODEL:+--model "$MODEL"} ${SEVERITY_MODEL:+--severity-model "$SEVERITY_MODEL"}
+          ${NOTES:+--notes "$NOTES"}
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site
