@@ -57,8 +57,12 @@ def test_a_token_is_asked_for_once_and_a_photo_waits_for_a_new_one(model, new_ph
 
     with behind_a_proxy(model, token="first") as server, TestClient(create_app(model, token="second")) as restarted:
         phone = new_phone(server.url)
-        sign_in("guess")
-        expect(phone.notices).to_contain_text("access code is wrong")
+        phone.page.get_by_label("Show the code").check()
+        expect(phone.page.get_by_label("Access code")).to_have_attribute("type", "text")
+        for guess in ("10 €", "guess"):
+            sign_in(guess)
+            phone.wait_until_idle()
+            expect(phone.notices).to_contain_text("access code is wrong")
         sign_in("first")
         expect(phone.title).to_have_text("Check a maize leaf")
         phone.open()

@@ -127,15 +127,20 @@ def test_a_week_later_the_app_asks_before_it_files_a_plant_under_the_old_visit(u
     assert len({row["visit"] for row in rows}) == len({row["app_visit_started"][:10] for row in rows}) == 2
 
 
-@pytest.mark.parametrize(("answer", "finding"), [("Another plant", "Healthy"), ("The same plant", "Rust")])
-def test_a_quick_check_asks_before_it_adds_a_leaf_to_an_old_plant(url, new_phone, answer, finding):
+def test_a_quick_check_asks_before_it_adds_a_leaf_to_an_old_plant(url, new_phone):
     phone = new_phone(url)
     phone.choose("Take photo", photo("rust"))
-    phone.context.clock.set_system_time(datetime.now(UTC) + timedelta(hours=1))
-    phone.choose("Add leaf", photo("healthy"))
-    phone.tap(answer)
-    expect(phone.page.locator(".thumbnails button")).to_have_count(2 if answer == "The same plant" else 0)
-    expect(phone.finding).to_have_text(finding)
+    for hours, answer, leaves, finding in ((1, "The same plant", 2, "Rust"), (2, "Another plant", 0, "Healthy")):
+        phone.context.clock.set_system_time(datetime.now(UTC) + timedelta(hours=hours))
+        phone.choose("Add leaf", photo("healthy"))
+        expect(phone.dialog.locator("img")).to_have_count(2)
+        phone.page.keyboard.press("Escape")
+        expect(phone.page.locator("#queue h2")).to_be_in_viewport()  # Or the old finding would pass for the new one.
+        phone.tap("Try again")
+        phone.tap(answer)
+        expect(phone.finding).to_have_text(finding)
+        expect(phone.page.locator(".thumbnails button")).to_have_count(leaves)
+        phone.wait_until_idle()
 
 
 def test_a_gallery_photo_has_its_own_date_and_position(url, new_phone, tmp_path):

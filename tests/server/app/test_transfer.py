@@ -123,13 +123,36 @@ def test_a_deleted_photo_stays_deleted_here_on_other_phones_and_in_a_survey(in_t
 
 
 @pytest.mark.parametrize(("choice", "restored"), [("Only from this phone", 3), ("Everywhere", 0)])
-def test_a_visit_that_was_deleted_to_make_room_can_be_restored(in_the_visit, export, choice, restored):
+def test_a_visit_that_was_deleted_to_make_room_can_be_restored(in_the_visit, export, tmp_path, choice, restored):
     phone = in_the_visit()
+    phone.export(tmp_path / "again.zip")
     phone.tap("Delete this visit")
     phone.dialog.get_by_role("button", name=choice).click()
     expect(phone.page.get_by_text("No visits yet")).to_be_visible()
     phone.restore(export)
     expect(phone.notices).to_contain_text(f"added or updated: {restored}.")
+
+
+def test_making_room_is_offered_only_once_an_export_holds_every_photo(server, new_phone):
+    def offers_after_exporting():
+        phone.tap("Delete this visit")
+        expect(phone.dialog.get_by_role("button")).to_contain_text(["Keep", "Export", "Everywhere"])
+        with phone.page.expect_download():
+            phone.dialog.get_by_role("button", name="Export").click()
+        phone.wait_until_idle()
+        phone.tap("Delete this visit")
+        offer = phone.dialog.get_by_role("button").nth(1).inner_text()
+        phone.tap("Keep")
+        return offer
+
+    phone = new_phone(server.url)
+    phone.start_visit()
+    phone.scout(photo("rust"))
+    assert "to make room" in offers_after_exporting()
+    phone.context.route("**/v1/diagnose*", lambda route: route.abort())
+    phone.tap("Check plant 2")
+    phone.scout(photo("rust"))
+    assert offers_after_exporting() == "Export"  # No export holds a photo that waits.
 
 
 def test_a_zip_packed_again_in_a_folder_with_a_damaged_photo_gives_the_right_counts(url, new_phone, export):

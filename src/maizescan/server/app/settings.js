@@ -7,7 +7,7 @@ const PATIENCE_MS = 20_000;
 /** Several copies of the app may share an origin, each under its own path. */
 export const STORAGE_NAME = `maizescan:${new URL(".", import.meta.url).pathname}`;
 
-/** @typedef {"autoShutter" | "language" | "quickCheckPlant" | "route" | "token"} Preference */
+/** @typedef {"autoShutter" | "language" | "quickCheckPlant" | "route" | "token" | `exported:${string}`} Preference */
 
 /** @type {Site} */
 export let site;

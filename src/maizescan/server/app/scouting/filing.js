@@ -7,6 +7,7 @@ import { show } from "../state.js";
 import { allVisits, changePhotos, deletePhotos, everyPhotoOf, getVisit, putVisit, QUICK_CHECK } from "../store.js";
 import { day, t } from "../text.js";
 import { choose } from "../views/dialog.js";
+import { beforeAndNow } from "../views/pictures.js";
 import { isSameField, newVisit } from "./fields.js";
 
 const ONE_PLANT_MS = 10 * 60_000;
@@ -58,9 +59,7 @@ export function isOver(visit, inVisit) {
 export async function belongsWhereItIs(photo, inVisit) {
   const visit = await getVisit(photo.visit);
   if (!visit) {
-    const last = filed(inVisit)
-      .filter(({ plantId }) => plantId === photo.plantId)
-      .at(-1);
+    const last = lastOfPlant(photo, inVisit);
     return !last || Date.parse(photo.added) - Date.parse(last.added) < ONE_PLANT_MS;
   }
   if (visit.finished) return false;
@@ -80,13 +79,15 @@ export async function askWhereItBelongs(photo) {
     ({ waiting, plantId, date }) =>
       waiting === "answer" && plantId === photo.plantId && (!visit || isSameDay(date, photo.date)),
   );
+  // If the question is dismissed, the last plant's finding must not pass for this photo's. The queue is at the top.
+  show({ focus: "h1" });
   const answer = visit
     ? await choose(
         t("whichVisit"),
         t(visit.finished ? "visitIsFinished" : "otherDay", { visit: day(visit.started), photo: day(photo.date) }),
         { another: t("toOtherVisit", { date: day(photo.date) }), same: t("toThisVisit", { date: day(visit.started) }) },
       )
-    : await choose(t("whichPlant"), t("lastPlantIsOld"), { another: t("anotherPlant"), same: t("samePlant") });
+    : await askWhichPlant(photo, inVisit);
 
   if (answer === "same") {
     if (visit?.finished) await putVisit({ ...visit, finished: null });
@@ -99,6 +100,16 @@ export async function askWhereItBelongs(photo) {
     else await leaveQuickCheck(photo.plant, plant);
   }
   return [photo, ...alike];
+}
+
+/**
+ * @param {AnyPhoto} photo
+ * @param {AnyPhoto[]} inVisit
+ */
+async function askWhichPlant(photo, inVisit) {
+  const last = lastOfPlant(photo, inVisit);
+  const answers = { another: t("anotherPlant"), same: t("samePlant") };
+  return choose(t("whichPlant"), t("lastPlantIsOld"), answers, last ? await beforeAndNow(last, photo) : "");
 }
 
 /**
@@ -125,6 +136,16 @@ async function visitOn(time, like) {
   const visits = await allVisits();
   const open = visits.find((other) => !other.finished && isSameField(other, like) && isSameDay(other.started, time));
   return open?.id ?? putVisit(newVisit(like, time));
+}
+
+/**
+ * @param {AnyPhoto} photo
+ * @param {AnyPhoto[]} inVisit
+ */
+function lastOfPlant({ plantId }, inVisit) {
+  return filed(inVisit)
+    .filter((other) => other.plantId === plantId)
+    .at(-1);
 }
 
 /** @param {AnyPhoto[]} photos */

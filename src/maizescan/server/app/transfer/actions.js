@@ -3,10 +3,11 @@
 import { pendingPositions } from "../scouting/position.js";
 import { localTime } from "../stamps.js";
 import { notify, show, whileBusy } from "../state.js";
-import { askToKeepRecords, everyPhotoOf } from "../store.js";
+import { askToKeepRecords, everyPhotoOf, photosOf } from "../store.js";
 import { showText } from "../views/dialog.js";
 // Not on demand: with the server down, that would fail just when the records most need saving.
 import { exportZip, importZip } from "./backup.js";
+import { noteExported } from "./exported.js";
 
 const MOST_NAMES_SHOWN = 3;
 
@@ -21,10 +22,12 @@ export function exportVisits(visits) {
       show({ busy: { key: "exporting" } });
     }
     const lacks = await whatIsLacking(visits);
+    const held = await Promise.all(visits.map(({ id }) => photosOf(id)));
     const link = document.createElement("a");
     link.href = URL.createObjectURL(await exportZip(visits));
     link.download = fileName(visits);
     link.click();
+    for (const [index, { id }] of visits.entries()) noteExported(id, held[index]);
     setTimeout(() => URL.revokeObjectURL(link.href), 600_000); // Safari reads it only once the user has agreed.
     notify({ kind: "good", key: "exported", values: { name: link.download } });
     for (const [key, count] of lacks) if (count) notify({ kind: "warning", key, values: { count } });

@@ -19,13 +19,14 @@ export async function confirmDeleting(question, consequence) {
  * @param {string} question
  * @param {string} explanation
  * @param {Record<Answer, string>} answers each one's text, the safest first
+ * @param {Html | ""} picture
  * @returns {Promise<Answer | "">} empty if the dialog was dismissed
  */
-export async function choose(question, explanation, answers) {
+export async function choose(question, explanation, answers, picture = "") {
   const buttons = Object.entries(answers).map(
     ([value, text], index) => html`<button class="button ${index ? "" : "primary"}" value=${value}>${text}</button>`,
   );
-  return /** @type {Answer | ""} */ (await ask(question, html`<p>${explanation}</p>${buttons}`));
+  return /** @type {Answer | ""} */ (await ask(question, html`${picture}<p>${explanation}</p>${buttons}`));
 }
 
 /**

@@ -1,6 +1,7 @@
 // Addresses for the stored pictures, which last as long as a page shows them.
 
 import { picturesOf } from "../store.js";
+import { t } from "../text.js";
 import { html } from "../vendor/lit-html.js";
 import { icon } from "./icons.js";
 
@@ -26,6 +27,18 @@ export async function thumbnail(record) {
   return address
     ? html`<img class="thumbnail" src=${address} alt="" loading="lazy" decoding="async">`
     : html`<span class="thumbnail">${icon("pictures")}</span>`;
+}
+
+/**
+ * @param {AnyPhoto} before
+ * @param {AnyPhoto} now
+ */
+export async function beforeAndNow(before, now) {
+  return html`
+    <div class="pair before-and-now">
+      <p>${await thumbnail(before)}${t("photoBefore")}</p>
+      <p>${await thumbnail(now)}${t("photoNow")}</p>
+    </div>`;
 }
 
 /** Free those that have not been asked for since the last call. */

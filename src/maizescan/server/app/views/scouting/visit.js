@@ -9,6 +9,7 @@ import { show } from "../../state.js";
 import { allVisits, applyChanges, deletePhotos, everyPhotoOf, isChecked, putVisit } from "../../store.js";
 import { day, placeOf, t } from "../../text.js";
 import { exportVisits, shareText } from "../../transfer/actions.js";
+import { isExported } from "../../transfer/exported.js";
 import { html } from "../../vendor/lit-html.js";
 import { choose } from "../dialog.js";
 import { icon } from "../icons.js";
@@ -74,12 +75,18 @@ export async function visitPage(id) {
 
 /**
  * Making room on the phone must not take a good visit out of a survey, so the scout says which they mean.
+ * Nor may it lose photos, so it is offered only once they are exported.
  * @param {Visit} visit
  */
-async function askToDelete({ id }) {
-  const warning = t("deleteVisitWarning", { count: (await everyPhotoOf(id)).length });
-  const answers = { keep: t("keep"), here: t("deleteHere"), everywhere: t("deleteEverywhere") };
-  const answer = await choose(t("deleteVisitQuestion"), warning, answers);
+async function askToDelete(visit) {
+  const { id } = visit;
+  const asked = await everyPhotoOf(id);
+  const [question, keep, everywhere] = [t("deleteVisitQuestion"), t("keep"), t("deleteEverywhere")];
+  const warning = t("deleteVisitWarning", { count: asked.length });
+  const answer = await (isExported(id, asked)
+    ? choose(question, warning, { keep, here: t("deleteHere"), everywhere })
+    : choose(question, `${t("notExported")} ${warning}`, { keep, export: t("export"), everywhere }));
+  if (answer === "export") return exportVisits([visit]);
   const photos = await everyPhotoOf(id);
   if (answer === "here") await applyChanges({ removedVisits: [id], removedPhotos: photos.map((photo) => photo.id) });
   else if (answer === "everywhere") await deletePhotos(photos, [id]);
