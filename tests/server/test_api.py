@@ -169,7 +169,9 @@ def test_the_model_and_the_api_describe_themselves(client, model):
     assert described["labels"] == model.labels
     assert described["limits"]["files"] >= 32
     specification = client.get("/openapi.json").json()
-    assert "multipart/form-data" in specification["paths"]["/v1/diagnose"]["post"]["requestBody"]["content"]
+    route = specification["paths"]["/v1/diagnose"]["post"]
+    assert "multipart/form-data" in route["requestBody"]["content"]
+    assert [option["name"] for option in route["parameters"]] == ["severity", "overlay", "mask", "combine"]
     (record,) = post(client, LEAF, params={"combine": True}).json()
     assert specification["components"]["schemas"]["Record"]["properties"].keys() == record.keys()
 

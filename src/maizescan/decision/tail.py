@@ -50,7 +50,8 @@ def tail(head: Head, rule: Rule, labels: Labels, *, looks_twice: bool) -> tuple[
         shared = g.Max(confidence, g.ReduceSum(g.Where(surely_there, chances, 0.0), [1]))
         suspect = g.GreaterOrEqual(g.ReduceMax(scores, [1]), SUSPECT_SCORE)
         confidence = g.Where(is_sick, shared, g.Where(g.And(is_healthy, suspect), 0.0, confidence))
-    # A second look is for symptoms that the first missed. More pixels always raise a little doubt, which is none.
+    # The first look must reach the high threshold for `healthy`. The second only has to find no symptom that the first
+    # missed. Even a healthy leaf scores a little lower on more pixels, so there the lowest threshold is enough.
     to_clear = g.Where("first_look", float(rule.healthy_threshold), THRESHOLD_RANGE[0])
     threshold = g.Where(is_healthy, to_clear, float(rule.threshold))
     in_doubt = g.Not(g.GreaterOrEqual(confidence, threshold))  # Written so that NaN is doubt too.

@@ -32,7 +32,7 @@ from maizescan.photos.sizes import Size, fitted, nearest
 DECIMALS = 6
 FEWER_DECIMALS = 4  # enough that one pixel of lesion, which is class 1, does not read as 0
 MASK_SIDE = 1024  # at most; a larger one would be slower to write and hold nothing more
-PREVIEW_SIDE = 640  # that of an overlay's panels, which then need no second resizing
+PANEL_SIDES = 480, 640  # An overlay shows the pixels that the networks had, if their longer side is in this range.
 
 Held = str | bytes | Frame | PhotoError  # a photo that no longer depends on its owner
 
@@ -59,7 +59,7 @@ class Pipeline:
         self._first_size = partial(nearest, classifier.info.sizes)
         self._second_size = partial(nearest, classifier.info.second_look_sizes or classifier.info.sizes)
         self._severity_size = partial(nearest, (severity or classifier).info.sizes)
-        self._preview_size = partial(fitted, longest_side=PREVIEW_SIDE) if overlays else self._first_size
+        self._preview_size = partial(fitted, longest_side=PANEL_SIDES[1]) if overlays else self._first_size
 
     def hold(self, photo: Photo) -> Held:
         """Take what is needed from `photo` now: its owner may close or refill it once we move on."""
@@ -117,7 +117,7 @@ class Pipeline:
             from maizescan.diagnosis.overlay import draw_overlay  # Fonts are slow to import.
 
             evidence = evidence_in(outputs, self.classifier.info)
-            picture = draw_overlay(frame.resized(self._preview_size), result, mask, evidence)
+            picture = draw_overlay(frame.preview(*PANEL_SIDES), result, mask, evidence)
             jpeg = _encoded(picture, "JPEG", quality=88, subsampling=0)  # So that thin lines keep their colour.
         return png, jpeg
 

@@ -63,9 +63,14 @@ class Decoded(NamedTuple):
     turn: Image.Transpose | None  # sets `image` upright
     size: Size  # of the upright photo itself
 
+    @property
+    def upright_size(self) -> Size:
+        """Of `image`."""
+        return _turned(self.image.size, self.turn)
+
     def detail(self, size: Size) -> float:
         """How many of these pixels lie along one of `size`; or infinity, if the photo itself has no more."""
-        held = _turned(self.image.size, self.turn)
+        held = self.upright_size
         return min(np.inf if held[axis] == self.size[axis] else held[axis] / size[axis] for axis in (0, 1))
 
     def resized(self, size: Size) -> Image.Image:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 Size: TypeAlias = tuple[int, int]  # width and height
@@ -19,7 +20,11 @@ def sizes_around(side: int, step: int = 8) -> list[Size]:
 
 def nearest(sizes: Sequence[Size], frame: Size) -> Size:
     """The size that distorts the frame least. Of two that do alike, the first."""
+    return _nearest(tuple(sizes), frame)
 
+
+@lru_cache(maxsize=256)  # Each photo asks several times, and a camera's photos all have one size.
+def _nearest(sizes: tuple[Size, ...], frame: Size) -> Size:
     def distortion(size: Size) -> float:
         across, down = size[0] * frame[1], size[1] * frame[0]
         return max(across, down) / min(across, down)

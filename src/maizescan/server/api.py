@@ -26,7 +26,7 @@ from maizescan.errors import MaizescanError
 from maizescan.parallel import available_cores
 from maizescan.server import site
 from maizescan.server.limits import Backlog, Limits, too_large
-from maizescan.server.schemas import UPLOAD_BODY, UPLOAD_PROBLEMS, Options, Record, problems
+from maizescan.server.schemas import UPLOAD_PROBLEMS, UPLOAD_REQUEST, Options, Record, problems
 from maizescan.server.uploads import receiving
 
 Language = Annotated[str, Query(description=f"One of {', '.join(languages())}, or one that --notes adds.")]
@@ -80,9 +80,10 @@ def _version_1(model: Model, advice: Notes, pool: Executor, backlog: Backlog) ->
     router = APIRouter()
     description = {**site.describe(model), "limits": backlog.limits.stated()}
 
-    @router.post("/diagnose", response_model=list[Record], responses=UPLOAD_PROBLEMS, openapi_extra=UPLOAD_BODY)
-    async def diagnose(request: Request, options: Annotated[Options, Query()]) -> Response:
+    @router.post("/diagnose", response_model=list[Record], responses=UPLOAD_PROBLEMS, openapi_extra=UPLOAD_REQUEST)
+    async def diagnose(request: Request) -> Response:
         """One record for each photo, in order. A photo that cannot be read gets a record with status `error`."""
+        options = Options.model_validate(dict(request.query_params))
         async with receiving(request, backlog) as upload:
             if upload.fields:
                 options = Options.model_validate(options.model_dump() | upload.fields)

@@ -59,11 +59,13 @@ class Reservation:
         self.bytes += size
         self._backlog.bytes += size
 
-    def add_photo(self) -> None:
+    def add_photo(self) -> int:
+        """Gives the number of photos that the server now holds."""
         if self._backlog.photos >= self.limits.queued_photos:
             raise busy()
         self.photos += 1
         self._backlog.photos += 1
+        return self._backlog.photos
 
 
 def too_large(message: str) -> HTTPException:

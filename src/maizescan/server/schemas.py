@@ -43,7 +43,14 @@ UPLOAD_PROBLEMS = problems(
     }
 )
 
-# Spelled out because the route reads its own body: FastAPI would read all of it before any limit is checked.
+# Spelled out because the route reads its own request. FastAPI would read all of the body before any limit is checked,
+# and takes a twentieth of a small photo's time over the options.
 _PHOTOS = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
 _FORM = {"type": "object", "required": [FILES_FIELD], "properties": {FILES_FIELD: _PHOTOS}}
-UPLOAD_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+UPLOAD_REQUEST = {
+    "parameters": [
+        {"name": name, "in": "query", "required": False, "description": schema["description"], "schema": schema}
+        for name, schema in Options.model_json_schema()["properties"].items()
+    ],
+    "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
+}

@@ -15,6 +15,10 @@ from maizescan.server.limits import Backlog, Reservation, busy, megabytes, too_l
 FILES_FIELD = "files"
 HOW_TO_SEND = f"Send each photo as a multipart/form-data part named '{FILES_FIELD}', with a file name."
 
+# A file over its limit waits on disk, in a temporary file with no name. In a short queue, a phone's photo need not.
+SHORT_QUEUE = 8  # photos
+IN_MEMORY_BYTES, IN_MEMORY_BYTES_IN_A_LONG_QUEUE = 8 * 2**20, 2**19
+
 
 class Upload(NamedTuple):
     files: list[UploadFile]
@@ -35,8 +39,6 @@ async def receiving(request: Request, backlog: Backlog) -> AsyncIterator[Upload]
 class _LimitedParser(MultiPartParser):
     """Starlette's parser puts no limit on the size of a file, and takes a body that stops early for a whole one."""
 
-    spool_max_size = 512 * 1024  # A larger file waits on disk, in a temporary file with no name.
-
     def __init__(self, headers: Headers, stream: AsyncGenerator[bytes, None], reservation: Reservation) -> None:
         super().__init__(headers, stream, max_files=float("inf"), max_fields=16, max_part_size=1024)
         self.reached_end = False
@@ -45,7 +47,8 @@ class _LimitedParser(MultiPartParser):
         self._part_bytes = 0
 
     def on_part_begin(self) -> None:
-        self._reservation.add_photo()
+        is_short = self._reservation.add_photo() <= SHORT_QUEUE
+        self.spool_max_size = IN_MEMORY_BYTES if is_short else IN_MEMORY_BYTES_IN_A_LONG_QUEUE
         self._part_bytes = 0
         super().on_part_begin()
 
