@@ -116,6 +116,18 @@ def test_a_leaf_that_is_all_dead_is_not_taken_for_healthy(measure):
     assert measure(page).severity_percent > 95
 
 
+@pytest.mark.parametrize("angle", [0, 35, 90])
+def test_a_pale_midrib_is_no_lesion(measure, angle):
+    """The stand-in takes it for one. A lesion that is as thin, but shorter, still counts."""
+    page = scan([(45, 5, 40, 120, 0)], size=(130, 130))
+    draw = ImageDraw.Draw(page)
+    draw.line([(PER_MM * (64 + 2 * math.sin(y / 30)), PER_MM * y) for y in range(7, 124)], (205, 200, 140), width=9)
+    draw.rectangle(pixels_of(73, 45, 1.5, 30), (205, 200, 140))
+    (leaf,) = measure(page.rotate(angle, Image.Resampling.BILINEAR, fillcolor=LID), dpi=DPI).leaves
+    assert leaf.lesions[0].length_mm == pytest.approx(30, abs=2)
+    assert leaf.lesion_cm2 < 0.8  # The lesion has 0.45, and the midrib 1.8.
+
+
 @pytest.mark.parametrize("paper", PAPERS)
 def test_a_tilted_sheet_gives_the_scale_whatever_dpi_is_claimed(measure, paper):
     found = measure(sheet_photo(paper, hidden=[(0, 100, 26, 80)]), dpi=72)

@@ -6,6 +6,7 @@ import numpy as np
 
 from maizescan.diagnosis.model_file import SeverityModel
 from maizescan.lesions.colours import lab_of, oddness, palette_odds, redness
+from maizescan.lesions.midrib import find_midrib
 from maizescan.lesions.regions import Floats, Region, parts_holding, resized, resized_region, scaled, shrunk, size_of
 from maizescan.lesions.tiles import lesion_logits
 from maizescan.photos.decode import Pixels
@@ -15,6 +16,7 @@ NETWORK_WIDTH, COLOUR_WIDTH = 0.8, 1.5
 MOST_PIXELS = 3_000_000  # A narrow leaf that lies aslant has a huge box for its width.
 SUREST = 8  # log odds
 RIM = 3  # pixels
+MIDRIB_DOUBT = 3  # log odds
 
 # A logistic regression for each round, on `Clues.given`. `benchmarks/measure.py fit` prints them.
 WEIGHTS = ((0.31, 0.43, 0.93, 0.08, -2.11), (0.35, 0.41, 0.7, 0.07, -1.74))
@@ -33,6 +35,7 @@ class Clues:
         logits = lesion_logits(small, self.leaf, network_zoom / zoom, model)
         self.network: Floats = resized(logits.clip(-SUREST, SUREST), size)
         self._lab = lab_of(small)
+        self.midrib = find_midrib(self._lab[..., 0].copy(), self.leaf, self._width)
 
     def given(self, odds: Floats) -> list[Floats]:
         """`odds` are the best guess so far, which tells the lesions' colours from the healthy ones."""
@@ -52,6 +55,8 @@ def lesion_mask(pixels: Pixels, leaf: Region, width: float, model: SeverityModel
     # At the leaf's rim the ground's colour mixes in, and would pass for a lesion's.
     inner = shrunk(clues.leaf, RIM)
     odds = np.where(inner, odds, np.minimum(odds, clues.network))
+    # A pale midrib has a lesion's colour, and half misleads the network too.
+    odds = np.where(clues.midrib, np.minimum(odds, clues.network - MIDRIB_DOUBT), odds)
     marked = odds > EDGE
     odds[marked & ~parts_holding(marked, inner & (odds > CORE))] = EDGE - 1
     return leaf & (resized(odds, size_of(pixels)) > EDGE)
