@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import tempfile
@@ -6,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, EXAMPLE, assert_refused, maizescan
+from helpers import COMMAND, EXAMPLE, assert_refused, maizescan, save, texture
 from hypothesis import given
 from hypothesis import strategies as st
+from stand_ins import severity_file
 
 from maizescan import Model
 from maizescan.cli.diagnose.results import Format, csv_columns, results_writer
@@ -62,7 +64,7 @@ def test_a_killed_batch_goes_on(tmp_path, name):
             time.sleep(0.02)
         assert_refused(maizescan(*command, input=listing), "still writing")
         process.kill()
-    (tmp_path / "0.jpg").write_text("If this were read again, it would be an error.")
+    (tmp_path / "0.jpg").unlink()  # If it were read again, it would be an error.
     resumed = maizescan(*command, input=listing)
     assert resumed.returncode == 0
     assert "after 3 records, with 3 to go" in resumed.stderr
@@ -75,9 +77,34 @@ def test_errors_count_and_only_those_at_the_end_are_tried_again(plot):
     maizescan("diagnose", "plot", "--output", "out.csv", cwd=plot.parent)
     for name in ("1.jpg", "3.jpg"):
         shutil.copy(EXAMPLE, plot / name)
+        os.utime(plot / name, (0, 0))
     resumed = maizescan("diagnose", "./plot/0.jpg", "--output", "out.csv", "--resume", cwd=plot.parent)
     assert resumed.returncode == 1
     assert [",error," in row for row in (plot.parent / "out.csv").read_text().splitlines()[1:]] == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+@pytest.mark.parametrize("changed", [[0], [1, 3], [0, 1, 2, 3]])
+def test_a_photo_that_changed_gets_a_new_record_and_the_old_one_is_kept_aside(plot, name, changed):
+    output, fresh = plot.parent / name, plot.parent / f"fresh-{name}"
+    maizescan("diagnose", plot, "--output", output)
+    before = output.read_bytes()
+    for path in (output, *plot.iterdir()):
+        os.utime(path, (1000, 1000))
+    for number in changed:
+        save(texture(number), plot / f"{number}.jpg")
+    resumed = maizescan("diagnose", plot, "--output", output, "--resume")
+    assert resumed.returncode == maizescan("diagnose", plot, "--output", fresh).returncode
+    assert "4 photos" in resumed.stderr
+    assert sorted(output.read_bytes().splitlines()) == sorted(fresh.read_bytes().splitlines())
+    assert output.with_stem("out.earlier").read_bytes() == before
+
+
+def test_only_the_same_severity_model_may_go_on(plot):
+    other = severity_file(plot.parent / "severity.onnx")
+    command = ["diagnose", plot / "0.jpg", "--output", plot.parent / "out.csv", "--resume", "--severity"]
+    assert maizescan(*command).returncode == maizescan(*command, plot / "2.jpg").returncode == 0
+    assert_refused(maizescan(*command, plot / "3.jpg", "--severity-model", other), "another severity model")
 
 
 def test_what_cannot_be_continued_is_refused_and_left_as_it_was(plot, trained):

@@ -9,8 +9,15 @@ import click
 
 from maizescan.cli.common import PATH, SOME_UNREADABLE, model_option, needing, severity_model_option, threads_option
 from maizescan.cli.diagnose.results import Format, csv_columns, format_for, results_writer, sole_writer
-from maizescan.cli.diagnose.resume import Call, Earlier, photos_left, read_earlier
-from maizescan.errors import MaizescanError
+from maizescan.cli.diagnose.resume import (
+    Call,
+    Earlier,
+    check_same_severity_model,
+    drop_outdated,
+    photos_left,
+    read_earlier,
+)
+from maizescan.errors import MaizescanError, some_of
 from maizescan.progress import say, track
 
 LONG_WORK = 20  # photos
@@ -69,8 +76,11 @@ def diagnose(
         earlier = read_earlier(output, format, csv_columns(loaded.labels) + (added.names if added else []), call)
     if output and earlier.length:
         left = photos_left(chain.from_iterable(batches), earlier, output)
+        check_same_severity_model(earlier, loaded, output)
         batches, total = [left], len(left)
         say(f"Resuming after {earlier.findings.total()} records, with {total} to go.")
+        if earlier.outdated:
+            say(f"These changed, and are diagnosed again: {some_of([photo for photo, _ in earlier.outdated], 3)}")
     elif output:
         refuse_to_overwrite(output, paths)
 
@@ -91,15 +101,16 @@ def diagnose(
     room_for_bar = (format is Format.table and total) if on_screen else (output or sys.stdout.seekable())
     with_bar = bool(room_for_bar) and (total is None or total >= LONG_WORK)
     findings, errors = earlier.findings, earlier.errors
+    loses_records = not earlier.length or earlier.outdated
     with (
-        keeping_earlier(output) if output and not earlier.length else nullcontext(),
+        keeping_earlier(output, afresh=not earlier.length) if output and loses_records else nullcontext(),
         results_writer(
             format,
             output,
             loaded.labels,
             severity=severity,
             above_a_bar=with_bar and on_screen,
-            kept_bytes=earlier.length,
+            kept_bytes=drop_outdated(earlier, output) if output else 0,
             added=added,
         ) as write,
     ):

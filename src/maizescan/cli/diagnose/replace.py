@@ -53,7 +53,7 @@ def added_columns(output: Path) -> AddedColumns:
 
 
 @contextmanager
-def keeping_earlier(output: Path) -> Iterator[None]:
+def keeping_earlier(output: Path, *, afresh: bool = True) -> Iterator[None]:
     """Wrap the writing of `output`. A copy of its earlier content stays, unless the new content has all of it."""
     if not output.is_file() or not output.stat().st_size:
         yield
@@ -63,7 +63,7 @@ def keeping_earlier(output: Path) -> Iterator[None]:
     with replacing(copy) as draft:
         shutil.copy2(output, draft)
     before = _lines(copy)
-    if len(before) >= LONG_RUN:
+    if afresh and len(before) >= LONG_RUN:
         say(f"Starting afresh. To go on from the records that {output} held, press Ctrl-C and add --resume.")
     stopped = True
     try:
