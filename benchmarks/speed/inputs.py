@@ -16,6 +16,7 @@ FORMATS = {
     "JPEG": (".jpg", {"format": "JPEG", "quality": 90}),
     "PNG": (".png", {"format": "PNG"}),
     "HEIC": (".heic", HEIC | {"tile_size": 512, "thumbnails": [320]}),  # as an iPhone lays it out
+    "HEIC, large preview": (".heic", HEIC | {"tile_size": 512, "thumbnails": [512]}),  # enough for a second look
     "HEIC, no preview": (".heic", HEIC | {"tile_size": 512}),
 }
 
@@ -40,7 +41,7 @@ def made_photos(rows, corpus, folder):
     photos = {}
     for name, (suffix, options) in FORMATS.items():
         for size_name, (size, count) in SIZES.items():
-            if name == "HEIC, no preview" and size_name != "12 MP":
+            if name.endswith("preview") and size_name != "12 MP":
                 continue
             kind = f"{size_name} {name}"
             photos[kind] = [folder / kind / f"{number}{suffix}" for number in range(count)]

@@ -1,6 +1,7 @@
 """Which pixels a model file is shown."""
 
 import numpy as np
+import pillow_heif
 import pytest
 from helpers import EXAMPLE, leaf, maizescan, records, save
 from PIL import Image
@@ -51,6 +52,26 @@ def test_a_photo_with_more_to_show_gets_a_second_look_in_its_proportions(looks_t
         assert [tuple(look["features"][::-1]) for look in outcome.looks] == seen_at
         assert outcome.result.label == label
     assert tuple(looks_twice.features(image)[::-1]) == seen_at[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "options", "widths"),
+    [
+        ("leaf.jpg", (4000, 1000), {}, [500]),
+        ("leaf.jpg", (640, 640), {}, [80, 160]),
+        ("leaf.heic", (320, 320), {"thumbnails": [160]}, [160]),
+        ("leaf.heic", (320, 320), {"thumbnails": [80]}, [80, 320]),
+    ],
+)
+def test_a_photo_is_decoded_again_only_for_more_pixels(looks_twice, tmp_path, monkeypatch, name, size, options, widths):
+    pillow_heif.register_heif_opener()
+    Image.new("RGB", size, GREEN).save(tmp_path / name, **options)
+    decoded, reduce = [], Image.Image.reduce
+    monkeypatch.setattr(Image.Image, "reduce", lambda image, by: decoded.append(image.width) or reduce(image, by))
+    frame = Pipeline(looks_twice.file).decode(str(tmp_path / name))
+    assert len(Pipeline(looks_twice.file).look(frame)) == 2
+    assert 120 <= frame.preview(120, 300).width <= 300
+    assert decoded == widths
 
 
 def test_the_download_leaves_out_the_memory_and_answers_alike(trained):

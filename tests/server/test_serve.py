@@ -33,7 +33,7 @@ def test_it_listens_on_loopback_and_keeps_and_logs_nothing(tmp_path, severity_fi
     environment = {**os.environ, "TMPDIR": str(tmp_path), "MAIZESCAN_TOKEN": "s3cret"}
     with serving("--severity-model", severity_file, cwd=tmp_path, env=environment) as server:
         assert server.url.startswith("http://127.0.0.1:")
-        files = {"files": ("-1.29,36.82.jpg", EXAMPLE.read_bytes() + bytes(2_000_000))}
+        files = {"files": ("-1.29,36.82.jpg", EXAMPLE.read_bytes() + bytes(9_000_000))}
         with httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client:
             assert client.post("/v1/diagnose", files=files).status_code == 401
             (record,) = client.post("/v1/diagnose", files=files, headers={"Authorization": "Bearer s3cret"}).json()
