@@ -1,5 +1,7 @@
 """Views of photos: framing, cut-outs, grafts and pairs."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -42,6 +44,14 @@ def test_no_augmentation_changes_nothing_and_a_mirror_only_mirrors():
     assert (np.dstack(view(Augmentation(), 1, 0)[:2]) == SICK).all()
     views = {view(Augmentation(mirror=True), 1, seed).pixels.tobytes() for seed in range(9)}
     assert views == {SICK[..., :3].tobytes(), SICK[:, ::-1, :3].tobytes()}
+
+
+@pytest.mark.parametrize("is_maize", [True, False])
+def test_only_another_plant_becomes_a_decoy(is_maize):
+    roles = replace(ROLES, maize=np.array([True, True, is_maize]))
+    composer = Composer((HEALTHY, SICK, UNKNOWN), Augmentation(decoy=1), roles)
+    views = composer.views([2] * 6, (SIDE, SIDE), np.random.default_rng(0))
+    assert any((each.pixels != UNKNOWN[..., :3]).any() for each in views) != is_maize
 
 
 @given(SEEDS, st.integers(0, 2))

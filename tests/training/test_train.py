@@ -125,6 +125,14 @@ def test_the_teacher_judges_the_views_that_the_student_sees(tmp_path, leaves, tr
     torch.testing.assert_close(judged, by_student)
 
 
+def test_some_batches_are_as_large_as_the_second_look(tmp_path, leaves, no_export, monkeypatch):
+    sides, real = set(), Classifier.findings
+    monkeypatch.setattr(Classifier, "findings", lambda self, views: sides.add(views.shape[1]) or real(self, views))
+    sizes = ["network.size=32", "network.second_look=48", "network.keep_proportions=false"]
+    train(leaves, tmp_path / "run", "schedule.epochs=1", "augmentation.enlarge=0.5", *sizes)
+    assert sides == {32, 48}
+
+
 @pytest.mark.parametrize("frozen", [True, False])
 def test_a_student_follows_its_teacher_by_class_name(tmp_path, trained, no_export, frozen):
     """The labels are swapped and in another order, so only the teacher can make the student right."""

@@ -95,14 +95,16 @@ class Augmentation(Section):
     resample: Probability = 0
     backdrop: Probability = 0
     graft: Probability = 0
+    decoy: Probability = 0
     pair: Probability = 0
     mosaic: Probability = 0
     spoil: Probability = 0
+    enlarge: Probability = 0
     frozen_views: PositiveInt = 4
 
     @property
     def needs_regions(self) -> bool:
-        return bool(self.backdrop or self.graft or self.spoil)
+        return bool(self.backdrop or self.graft or self.decoy or self.spoil)
 
 
 class Optimiser(Section):
@@ -175,6 +177,8 @@ class Recipe(Section):
             raise ValueError("network.flaws is learnt from augmentation.spoil: set both or neither")
         if 0 < self.network.second_look < 1.5 * self.network.size:
             raise ValueError("network.second_look is 0, or at least one and a half times network.size")
+        if self.augmentation.enlarge and (self.network.frozen or not self.network.second_look):
+            raise ValueError("augmentation.enlarge needs network.second_look, and a backbone that is not frozen")
         if self.network.conditions and self.network.frozen:
             raise ValueError("network.conditions cannot be learnt on a frozen backbone")
         return self

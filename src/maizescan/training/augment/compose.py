@@ -53,6 +53,7 @@ class Composer:
         self.roles = roles
         self.flaws = flaws
         self._healthy = (roles.weights * roles.healthy).cumsum()
+        self._donors = (roles.weights * roles.donor).cumsum()
         self._named = (roles.weights * (roles.healthy | roles.sick)).cumsum()
 
     def views(self, indices: Sequence[int], size: Size, random: Generator) -> Iterator[View]:
@@ -80,12 +81,14 @@ class Composer:
         return View(pixels if flaw == NO_FLAW else spoilt(pixels, self.flaws[flaw], random), regions, partner, flaw)
 
     def _leaf(self, index: int, random: Generator) -> Pixels:
-        """The photo, or its lesions on a healthy leaf from elsewhere."""
-        photo = self.photos[index]
+        """The photo, or its lesions on a healthy leaf from elsewhere. Another plant may get maize's, as a decoy."""
+        photo, scene = self.photos[index], None
+        may_be_decoy = self.amounts.decoy and self._donors[-1] and not self.roles.maize[index]
         if self.roles.donor[index] and self._healthy[-1] and random.random() < self.amounts.graft:
             scene = grafted(photo, self.photos[_draw(self._healthy, random)], random)
-            return photo if scene is None else scene
-        return photo
+        elif may_be_decoy and random.random() < self.amounts.decoy:
+            scene = grafted(self.photos[_draw(self._donors, random)], photo, random)
+        return photo if scene is None else scene
 
     def _staged(self, photo: Pixels, size: Size, random: Generator) -> Pixels:
         if random.random() < self.amounts.backdrop:

@@ -47,9 +47,12 @@ class Loader(Protocol):
 class _Batches(Dataset[Batch]):
     """A batch depends on its plan alone, not on which worker makes it or on what came before."""
 
-    def __init__(self, cache: PhotoCache, sizes: list[Size], composer: Composer | None) -> None:
+    def __init__(
+        self, cache: PhotoCache, sizes: list[Size], composer: Composer | None, second_look_sizes: Sequence[Size]
+    ) -> None:
         self.cache = cache
         self.sizes = sizes
+        self.second_look_sizes = second_look_sizes
         self.composer = composer
 
     def __getitem__(self, plan: BatchPlan) -> Batch:
@@ -57,7 +60,9 @@ class _Batches(Dataset[Batch]):
             random = np.random.default_rng(plan.seed)
             width, height = TRAINING_FRAMES[random.integers(len(TRAINING_FRAMES))]
             is_tall = not self.composer.amounts.quarter_turns and random.random() < 0.5  # Or else the file turns it.
-            size = nearest(self.sizes, (height, width) if is_tall else (width, height))
+            enlarge = self.composer.amounts.enlarge if self.second_look_sizes else 0
+            sizes = self.second_look_sizes if enlarge and random.random() < enlarge else self.sizes
+            size = nearest(sizes, (height, width) if is_tall else (width, height))
             views = self.composer.views(plan.indices, size, random)
             return Batch(*(torch.from_numpy(np.array(field)) for field in zip(*views, strict=True)))
         photos = np.stack([self.cache[index] for index in plan.indices])
@@ -67,12 +72,17 @@ class _Batches(Dataset[Batch]):
 
 class PhotoLoader:
     def __init__(
-        self, cache: PhotoCache, sizes: list[Size], composer: Composer | None = None, workers: int = 0
+        self,
+        cache: PhotoCache,
+        sizes: list[Size],
+        composer: Composer | None = None,
+        workers: int = 0,
+        second_look_sizes: Sequence[Size] = (),
     ) -> None:
         self.cache = cache
         self._plans: list[BatchPlan] = []  # Refilled for each pass, so that the workers start only once.
         self._loader = DataLoader(
-            _Batches(cache, sizes, composer),
+            _Batches(cache, sizes, composer, second_look_sizes),
             batch_size=None,
             sampler=self._plans,
             num_workers=workers,
@@ -104,6 +114,7 @@ def train_and_val_loaders(
     recipe: Recipe,
     device: Device,
     scratch: Path,
+    second_look_sizes: Sequence[Size] = (),
 ) -> tuple[PhotoLoader, PhotoLoader]:
     # Crops are cut from a larger copy, so that they are as sharp as real close-ups.
     larger = [(width * 8 // 7, height * 8 // 7) for width, height in sizes]
@@ -115,4 +126,4 @@ def train_and_val_loaders(
         val.fill()
     device.group.wait()
     composer = Composer(train, recipe.augmentation, roles, recipe.network.flaws)
-    return PhotoLoader(train, sizes, composer, device.workers), PhotoLoader(val, sizes)
+    return PhotoLoader(train, sizes, composer, device.workers, second_look_sizes), PhotoLoader(val, sizes)

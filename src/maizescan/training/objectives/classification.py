@@ -63,6 +63,7 @@ class Classification(Objective):
             recipe,
             device,
             scratch,
+            self.classifier.second_look_sizes,
         )
         self.train_loader: Loader = train
         self.val_loader: Loader = val
@@ -97,7 +98,8 @@ class Classification(Objective):
                 present, absent = present.float().lerp(chances, how.alpha), absent.float().lerp(1 - chances, how.alpha)
         if found.conditions is not None:
             loss = loss + losses.condition_loss(found.conditions, present, absent)
-        if found.flaws is not None:
+        # Flaws are judged at first look alone.
+        if found.flaws is not None and (inputs.shape[2], inputs.shape[1]) in self.classifier.sizes:
             loss = loss + losses.flaw_loss(found.flaws, flaws.to(target))
         return Score(loss.mean(), _is_right(found.labels, answers).sum(), answers.any(1).sum())
 
