@@ -158,3 +158,9 @@ def test_damaged_is_any_sick_label_unless_it_is_a_label():
         [False, False, False],
     ]
     assert right_answers(samples[:1], ["damaged", "rust"], ["damaged", "rust"]).tolist() == [[True, False]]
+
+
+def test_a_total_at_the_foot_of_a_manifest_is_no_photo(tmp_path):
+    lay_out(tmp_path, "1.png", "2.png")
+    (tmp_path / "m.csv").write_text("path,rust,healthy\n1.png,1,0\n2.png,1,0\nTotal,2,0\n")
+    assert listed(tmp_path, "m.csv") == [("1.png", "rust", ""), ("2.png", "rust", "")]

@@ -222,3 +222,12 @@ def test_a_zip_past_the_limits_or_cut_short_is_refused(survey, tmp_path, monkeyp
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(MaizescanError, match="cannot be read as a zip"):
         survey(path)
+
+
+def test_totals_at_the_foot_of_a_sheet_and_a_book_are_no_photo_and_no_plot(survey, tmp_path):
+    path = sheet(tmp_path, [{"kind": "rust", "field": "North", "plot": 1}, {"kind": "healthy", "plot": 2}])
+    path.write_text(path.read_text() + "Total,,2\n")
+    (tmp_path / "book.csv").write_text("variety,plot\nH614,1\nSC403,2\nTotal,2\n")
+    finished = survey(path, field_book=tmp_path / "book.csv")
+    assert [photo.observation.variety for photo in finished.photos] == ["H614", "SC403"]
+    assert sum("totals or means" in notice for notice in finished.notices) == 2

@@ -15,6 +15,7 @@ from maizescan.progress import say
 from maizescan.tables.cells import is_missing
 from maizescan.tables.columns import Columns
 from maizescan.tables.read import Row, Table, name_key, only_table, read_tables
+from maizescan.tables.totals import without_totals
 from maizescan.tables.write import write_csv
 
 PATH_COLUMNS = (
@@ -95,7 +96,7 @@ def _read(path: Path) -> tuple[Table, dict[str, str]]:
         columns = COLUMNS.match(table, grouped=True)
     if "path" not in columns:
         raise COLUMNS.wanted(["path"]).not_in(str(path))
-    return table, columns
+    return without_totals(table, [columns["path"]], say), columns
 
 
 def _samples(

@@ -12,6 +12,7 @@ from maizescan.survey.inputs.names import number_key
 from maizescan.survey.inputs.observation import Observation
 from maizescan.tables.columns import column_key
 from maizescan.tables.read import name_key, only_table, read_tables
+from maizescan.tables.totals import without_totals
 
 _DESCRIBED = ("farm", "field", "replicate", "block", "plot", "variety")
 
@@ -23,7 +24,9 @@ class FieldBook:
         self._notices = notices
         wanted = choices.among(BOOK).wanted(["plot"])
         table = only_table(path, read_tables(path, wanted))
-        reading = Reading(table, choices.for_file(BOOK, [table]))
+        columns = choices.for_file(BOOK, [table])
+        table = without_totals(table, columns.candidates(table, "plot"), notices.append)
+        reading = Reading(table, columns)
         if "plot" not in reading.keys:
             raise wanted.not_in(str(path))
         key = reading.keys.get("field", "")

@@ -17,6 +17,7 @@ from maizescan.tables.cells import is_missing
 from maizescan.tables.columns import Columns, column_key
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import Table, Wanted, only_table
+from maizescan.tables.totals import without_totals
 
 NO_PHOTO = "The row names no photo."
 
@@ -42,6 +43,7 @@ class SheetReader:
         is_form = any(map(forms.is_form, tables))
         columns = self.choices.for_file(FORM if is_form else SHEET, tables)
         photo_keys = self._photo_columns(source, tables, columns)
+        tables = [without_totals(table, photo_keys[table.name], self.notices.append) for table in tables]
         holders = [table for table in tables if photo_keys[table.name]]
         if not is_form:
             tables = [only_table(source, holders)]
