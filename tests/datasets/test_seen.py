@@ -26,6 +26,11 @@ def test_with_fingerprints_alone_a_copy_is_known_beside_its_original(photos, tmp
     assert were_seen([copy, photos[1]], {fingerprint(photos[0])}, photos) == [True, False]
 
 
+def test_so_is_one_that_a_newer_model_inherited_among_many_with_sketches(photos, tmp_path):
+    copy = save(Image.open(photos[0]), tmp_path / "copy.jpg")
+    assert were_seen([copy], {*map(fingerprint, photos), *sketch_marks(photos[1:])}, photos) == [True]
+
+
 def test_blank_photos_are_not_copies_of_each_other(tmp_path):
     red, green = (save(Image.new("RGB", (64, 64), colour), tmp_path / f"{colour}.png") for colour in ("red", "green"))
     assert were_seen([red, green], {fingerprint(red), *sketch_marks([red])}) == [True, False]

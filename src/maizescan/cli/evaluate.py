@@ -58,7 +58,10 @@ def evaluate(
         severity=severity or severity_model is not None,
         threads=threads,
     )
-    (print_summary if "labels" in figures["models"][0] else print_severity_summary)(figures)
+    if figures["kind"] == "severity":
+        print_severity_summary(figures)
+    else:
+        print_summary(figures)
     if figures["unreadable"]:
         raise SystemExit(SOME_UNREADABLE)
 

@@ -26,6 +26,7 @@ PREFIX = "~"
 SIDE = 32
 BITS = 128
 MOST_DIFFERING_BITS = 20
+USUALLY_UNSKETCHED = 0.01  # of a model's photos: blank ones have no sketch, and exact copies share one
 
 Sketches = NDArray[np.uint64]  # a row for each
 
@@ -42,12 +43,14 @@ def sketch_marks(paths: Iterable[Path]) -> list[str]:
 def were_seen(paths: Sequence[Path], marks: Collection[str], others: Iterable[Path] = ()) -> list[bool]:
     """Whether `marks` stand for each photo, or for one of which it is a copy.
 
-    Older model files list fingerprints alone. Their photos' copies are known if the originals are among `others`.
+    Release 0.1.0 listed fingerprints alone. Those photos' copies are known if the originals are among `others`.
+    A file's format version does not tell, since a model inherits the marks of its teacher and its starting model.
     """
     if not marks:
         return [False] * len(paths)
     sketched = [mark for mark in marks if mark.startswith(PREFIX)]
-    if 3 * len(sketched) < len(marks):  # Not half: blank photos have no sketch, and copies share one.
+    photos = len(marks) - len(sketched)
+    if photos - len(sketched) > USUALLY_UNSKETCHED * photos:
         candidates = list(dict.fromkeys([*paths, *others]))
         listed = ordered_map(partial(_is_listed, marks), candidates)
         sketched += sketch_marks(path for path, is_listed in zip(candidates, listed, strict=True) if is_listed)

@@ -38,9 +38,10 @@ def evaluate(
     The result is what `evaluation.json` or `severity.json` holds. The report is written only if there is an `output`.
     """
     named = [model] if isinstance(model, str | os.PathLike) else model
-    files = [open_file(path) for path in named] if named else [SeverityModel() if severity else open_file(None)]
+    files = list(map(_opened, named)) if named else [SeverityModel() if severity else Model()]
+    classifiers = [file for file in files if isinstance(file, Model)]
     severity_files = [file for file in files if isinstance(file, SeverityModel)]
-    if (severity or severity_files) and len(severity_files) < len(files):
+    if classifiers and (severity or severity_files):
         raise MaizescanError("A classifier and a severity file are scored on different data. Evaluate each alone.")
     if severity_files and (classes or renames):
         raise MaizescanError("--classes and --map are for classifiers. A severity file is scored on masks.")
@@ -55,10 +56,19 @@ def evaluate(
         return outlines.figures
     samples = load_samples(Path(data), classes)
     folder = _made_ready(output, CLASSIFIER_FILES)
-    evaluation = evaluate_models([Model(file.path) for file in files], samples, split, renames, threads)
+    evaluation = evaluate_models(classifiers, samples, split, renames, threads)
     if folder:
         write_report(evaluation, folder)
     return evaluation.figures
+
+
+def _opened(path: PathLike) -> Model | SeverityModel:
+    try:
+        return Model(path)
+    except MaizescanError:
+        if isinstance(file := open_file(path), SeverityModel):
+            return file
+        raise
 
 
 def _made_ready(output: PathLike | None, files: Files) -> Path | None:

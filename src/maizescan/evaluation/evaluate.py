@@ -68,6 +68,7 @@ def evaluate_predictions(predictions: Sequence[Predictions], description: str) -
     figures = {
         "format_version": FORMAT_VERSION,
         "description": description,
+        "kind": "classifier",
         "photos": int(single.sum()),
         "unreadable": [{"path": result.path, "reason": result.reason} for result in failed.values()],
         "models": [

@@ -53,6 +53,7 @@ def evaluate_severity(
     figures = {
         "format_version": FORMAT_VERSION,
         "description": description,
+        "kind": "severity",
         "photos": len(read),
         "unreadable": unreadable,
         "models": [
