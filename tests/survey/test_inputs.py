@@ -154,6 +154,15 @@ def test_a_visit_may_take_several_days(survey, tmp_path):
     assert "--visit-days" not in " ".join(finished.notices)
 
 
+def test_a_day_that_goes_on_with_other_plots_is_the_same_visit(survey, tmp_path):
+    rated = [(10, 1), (11, 2), (12, 3), (13, 1), (20, 2)]
+    finished = survey(
+        sheet(tmp_path, [{"kind": "rust", "date": f"2026-06-{day}", "plot": plot} for day, plot in rated])
+    )
+    assert [photo.observation.date.day for photo in finished.photos] == [10, 10, 10, 13, 20]
+    assert "count as its visit: 2026-06-11" in " ".join(finished.notices)
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_overlapping_exports_count_each_record_once_as_last_changed(survey, tmp_path, order):
     older = [record(1, "rust"), record(2, "rust", updated="2026-06-14T12:00:00+03:00")]

@@ -177,3 +177,15 @@ def test_a_photo_changed_behind_its_old_time_is_noticed(survey, tmp_path):
     photo(path, "rust")
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert only_visit(survey(path.parent)) == (1, 1, 0)
+
+
+def test_a_report_is_kept_if_the_next_run_lacks_one_of_its_visits(survey, tmp_path, out, capsys):
+    june, july = (sheet(tmp_path, [{"kind": "rust", "date": f"2026-0{month}-14"}], f"{month}.csv") for month in (6, 7))
+    survey(june)
+    survey([june, july])
+    assert not (out / "earlier").exists()
+    survey(july)
+    survey(july)
+    assert [row["date"] for row in table(out / "earlier/plants.csv")] == ["2026-06-14", "2026-07-14"]
+    assert [path.name for path in out.glob("earlier*")] == ["earlier"]
+    assert "Unnamed field (2026-06-14)" in capsys.readouterr().err

@@ -65,7 +65,7 @@ def diagnosed(
     links = _links(output_folder, observations)
     examined = diagnose({link: each.path for link, each in zip(links, observations, strict=True) if each.path})
     results = [examined[link] if each.path else _no_photo(each) for link, each in zip(links, observations, strict=True)]
-    completed = in_rounds(_with_exif(observations, results, notices), visit_days)
+    completed = in_rounds(_with_exif(observations, results, notices), visit_days, notices)
     return [
         SurveyPhoto(
             observation=each,

@@ -17,6 +17,7 @@ from maizescan.survey import output
 from maizescan.survey.cache import examine
 from maizescan.survey.copies import without_copies
 from maizescan.survey.corrections import Corrections, with_finding
+from maizescan.survey.earlier import keeping_lost_visits
 from maizescan.survey.formatting import counted
 from maizescan.survey.inputs.archives import Unpacking
 from maizescan.survey.inputs.columns import ChosenColumns, ColumnChoices
@@ -103,7 +104,7 @@ def run_survey(
         if severity:
             photos = _measured(photos, folder.path, model, bool(target or dpi), dpi, threads)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
-        photos = corrections.settle(photos, folder.path)
+        photos = given_photos = corrections.settle(photos, folder.path)
         left_out = [photo for photo in photos if photo.correction == (LEAVE_OUT,)]
         if left_out:
             notices.append(f"{counted(len(left_out), 'photo')} marked 'leave out' counted in no figure.")
@@ -144,7 +145,8 @@ def run_survey(
         survey.notices.extend(about_trials(survey))
         pictures, words = folder.path / output.STATE / "pictures", advice.in_language()
         report = partial(write_report, survey=survey, title=title, notes=words, model=model, picture_cache=pictures)
-        folder.publish(data_writers(survey) | {output.REPORT: report})
+        with keeping_lost_visits(folder.path, given_photos):
+            folder.publish(data_writers(survey) | {output.REPORT: report})
     return survey
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -131,20 +132,33 @@ def _continues(above: Observation, each: Observation, within: Sequence[str]) -> 
     return bool(each.line and (each.plot or each.plant)) and unit(above) == unit(each)
 
 
-def in_rounds(observations: Sequence[Observation], visit_days: int) -> list[Observation]:
-    """Date a visit that took several days by its first, in each field."""
-    days: defaultdict[FieldId, set[date]] = defaultdict(set)
+def in_rounds(observations: Sequence[Observation], visit_days: int, notices: list[str]) -> list[Observation]:
+    """Date a visit that took several days by its first, in each field.
+
+    A day that goes on with other plots than the day before is the same visit, whatever `visit_days` is.
+    """
+    plots: defaultdict[FieldId, defaultdict[date, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
     for each in observations:
         if each.date:
-            days[each.field_id].add(each.date)
+            plots[each.field_id][each.date].add((each.block, each.plot))
     starts: dict[tuple[FieldId, date | None], date] = {}
-    for field, visited in days.items():
-        start = min(visited)
-        for day in sorted(visited):
+    continued = []
+    for field, by_day in plots.items():
+        start = min(by_day)
+        rated = set(by_day[start])
+        for before, day in pairwise(sorted(by_day)):
             if (day - start).days >= visit_days:
-                start = day
-            elif day != start:
-                starts[field, day] = start
+                are_others = rated.isdisjoint(by_day[day]) and all(plot for _, plot in rated | by_day[day])
+                if (day - before).days > 1 or not are_others:
+                    start, rated = day, set(by_day[day])
+                    continue
+                continued.append(f"{day} ({field})")
+            starts[field, day] = start
+            rated |= by_day[day]
+    if continued:
+        notices.append(
+            f"These days have other plots than the day before, and count as its visit: {some_of(continued)}."
+        )
     return [
         replace(each, date=first) if (first := starts.get((each.field_id, each.date))) else each
         for each in observations
