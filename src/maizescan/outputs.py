@@ -15,10 +15,11 @@ EDITED = "edited"
 Writer = Callable[[Path], None]
 
 
-def publish(folder: Path, names: Sequence[str], writers: Mapping[str, Writer], ledger: Path) -> None:
+def publish(folder: Path, names: Sequence[str], writers: Mapping[str, Writer], ledger: Path) -> dict[str, str]:
     """Replace the files of these `names` in order. One with no writer is out of date, and goes.
 
     The `ledger` holds the digests of what we wrote, which tell the next run what a person has edited.
+    They are also returned.
     """
     folder.mkdir(parents=True, exist_ok=True)
     # In the folder itself, since a writer may give paths from its own file.
@@ -56,6 +57,12 @@ def publish(folder: Path, names: Sequence[str], writers: Mapping[str, Writer], l
     write_json(ledger, digests)
     for name, copy in kept.items():
         say(f"{name} {'had' if name in written else 'may have'} been edited. That version is kept as {copy}.")
+    return digests
+
+
+def digests_in(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    """The same as `publish` returned, for as long as nobody touches the files."""
+    return {name: _digest(folder / name) for name in names if (folder / name).is_file()}
 
 
 def _restore(spare: Path, path: Path, undo: ExitStack) -> None:

@@ -1,6 +1,4 @@
-import gc
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,14 +13,6 @@ from maizescan.cli.common import (
     threads_option,
 )
 from maizescan.errors import MaizescanError
-from maizescan.progress import say
-
-if TYPE_CHECKING:
-    from maizescan.survey import Survey
-    from maizescan.survey.statistics.varieties import Trial
-
-MOST_LINES = 40
-MOST_RANKINGS = 4
 
 
 @click.command()
@@ -88,15 +78,13 @@ def survey(
     export of the phone app, ODK Central, KoboToolbox or Field Book.
     Run it again after adding photos, or after typing corrections into photos.csv.
     """
-    gc.set_threshold(100_000)  # A survey keeps all that it reads, so the usual frequent sweeps find nothing to free.
     with needing("report"):
         from maizescan.diagnosis import Model
-        from maizescan.survey import run_survey
+        from maizescan.survey.options import Options
+        from maizescan.survey.report.terminal import print_summary
+        from maizescan.survey.run import update_survey
 
-        finished = run_survey(  # Within `needing`, since a workbook's reader is imported only when one is met.
-            inputs,
-            output,
-            model=Model(model, severity_model=severity_model),
+        options = Options(
             pattern=pattern,
             field_book=field_book,
             target=target,
@@ -112,8 +100,10 @@ def survey(
             title=title,
             threads=threads,
         )
-    _print_summary(finished, output)
-    if finished.unreadable:
+        # Within `needing`, since some libraries are imported only when they are used.
+        summary = update_survey(inputs, output, Model(model, severity_model=severity_model), options)
+    print_summary(summary, output)
+    if summary.unreadable:
         raise SystemExit(SOME_UNREADABLE)
 
 
@@ -138,68 +128,3 @@ def _thresholds(options: tuple[str, ...]) -> float | dict[str, float]:
     if "" in percents and len(options) > 1:
         raise MaizescanError("Give one --threshold for all conditions, or name the condition in each.")
     return percents.get("", percents)
-
-
-def _print_summary(finished: "Survey", output: Path) -> None:
-    from maizescan.survey.formatting import counted, percent_text
-    from maizescan.survey.report.summary import visits_by_field
-    from maizescan.tables.show import print_table
-
-    rows: list[list[object]] = []
-    latest = (each for visits in visits_by_field(finished) for each in visits if each is visits[-1] or not each.date)
-    for visit in latest:
-        when = " to ".join(map(str, dict.fromkeys((visit.first_date, visit.date)))) if visit.date else "no date"
-        where = [visit.field, when, len(visit.plants)]
-        for row in visit.found:
-            likely = None if visit.collected else f"{row.low:.0f}-{row.high:.0f}%"  # Loose photos are no sample.
-            share = percent_text(row.tally.percent or 0)
-            rows.append([*where, row.tally.unsure, row.condition, row.tally.affected, share, likely])
-        if not visit.found:
-            unsure = visit.main_findings[None]
-            rows.append([*where, unsure, "none found" if unsure < len(visit.plants) else "none judged", *[None] * 3])
-    header = ["field", "latest", "plants", "unsure", "condition", "affected", "percent", "95% range"]
-    print_table("", header, rows[:MOST_LINES])
-    if len(rows) > MOST_LINES:
-        say(f"That is {MOST_LINES} of {len(rows)} lines. The report has the others.")
-    for trial in finished.rankings[:MOST_RANKINGS]:
-        _print_ranking(trial)
-
-    for photo in finished.unreadable[:MOST_LINES]:
-        each = photo.observation
-        say(f"Not read: {each.name}{f' ({each.origin})' if each.line else ''}. {photo.by_model.reason}")
-    for notice in finished.notices:
-        say(notice)
-    read = len(finished.photos) - len(finished.unreadable)
-    say(
-        f"{counted(len(finished.photos), 'photo')}: {finished.newly_diagnosed} diagnosed now, "
-        f"{read - finished.newly_diagnosed} before, {len(finished.unreadable)} not read; "
-        f"{len(finished.needing_a_look)} to check. Wrote {output / 'report.html'} and the tables beside it."
-    )
-
-
-def _print_ranking(trial: "Trial") -> None:
-    from maizescan.tables.show import print_table
-
-    def number(value: float | None, form: str = ".1f") -> str | None:
-        return None if value is None else format(value, form)
-
-    rows = [
-        [
-            each.rank,
-            each.variety,
-            each.plots,
-            *map(number, (each.mean, each.adjusted_mean, each.adjusted_standard_error)),
-        ]
-        for each in trial.means
-    ]
-    days = " to ".join(map(str, filter(None, (trial.first_date, trial.date))))
-    say(", ".join(filter(None, [f"{trial.field or 'Across fields'}: {trial.measure} of {trial.condition}", days])))
-    print_table("", ["rank", "variety", "plots", "mean", "adjusted mean", "standard error"], rows[:MOST_LINES])
-    if len(rows) > MOST_LINES:
-        say(f"That is {MOST_LINES} of {len(rows)} varieties. varieties.csv has the others.")
-    figures = {
-        "LSD at 5%": number(trial.lsd),
-        "CV in percent": number(trial.cv_percent, ".0f"),
-        "Heritability": number(trial.heritability, ".2f"),
-    }
-    say(" ".join([*(f"{name}: {text}." for name, text in figures.items() if text), trial.problem]).strip())

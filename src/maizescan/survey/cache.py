@@ -33,7 +33,7 @@ def examine(
     """Diagnose the photos that are new or changed, or that other models saw. The keys name them in the cache."""
     files = [model.path, *([model.severity_model.path] if severity else [])]
     header = {"format_version": FORMAT_VERSION, "maizescan": __version__, "models": list(map(fingerprint, files))}
-    stamps = {key: _size_and_times(path) for key, path in photos.items()}
+    stamps = {key: size_and_times(path) for key, path in photos.items()}
     examined, kept_bytes = _read(cache, header, stamps)
 
     pending = [key for key in photos if key not in examined]
@@ -75,7 +75,7 @@ def _content_id(path: Path) -> str:
     return ""
 
 
-def _size_and_times(path: Path) -> tuple[int | None, str]:
+def size_and_times(path: Path) -> tuple[int | None, str]:
     try:
         status = path.stat()
     except (OSError, ValueError):  # Diagnosis names the cause.

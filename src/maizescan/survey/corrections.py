@@ -38,6 +38,10 @@ class Corrections:
                 added.update(self._spelled((name,)))
         return sorted(added - {*self._info.labels, *NO_LABELS})
 
+    def stored(self) -> list[object]:
+        """All that the stores say now."""
+        return [(store.path.exists(), dict(store.entries())) for store in (self._store, *self._input_stores)]
+
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self._info, self.added_conditions())
 

@@ -41,6 +41,7 @@ class OutputFolder:
     def __init__(self, path: Path, inputs: Iterable[Path]) -> None:
         """Refuse a folder in which a survey would destroy something. Nothing is written yet."""
         self.path = path
+        self.published: dict[str, str] = {}  # the digests of the files that this run wrote
         self.cache_file = path / STATE / "cache.jsonl"
         self._fingerprints_file = path / STATE / "written.json"
         if path.exists() and not path.is_dir():
@@ -62,4 +63,4 @@ class OutputFolder:
 
     def publish(self, writers: Mapping[str, Callable[[Path], None]]) -> None:
         """All the files, or none. One with no writer is out of date, and goes."""
-        publish(self.path, FILES, writers, self._fingerprints_file)
+        self.published = publish(self.path, FILES, writers, self._fingerprints_file)

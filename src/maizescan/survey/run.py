@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from maizescan.datasets.labels import find_label, require_label
+from maizescan.datasets.sample import fingerprint
 from maizescan.datasets.store import STORE_NAME, LabelStore
 from maizescan.datasets.vocabulary import LEAVE_OUT, NO_LABELS
 from maizescan.diagnosis import Model
@@ -14,7 +15,7 @@ from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.notes import Notes
 from maizescan.errors import MaizescanError
 from maizescan.survey import output
-from maizescan.survey.cache import examine
+from maizescan.survey.cache import examine, size_and_times
 from maizescan.survey.copies import without_copies
 from maizescan.survey.corrections import Corrections, with_finding
 from maizescan.survey.earlier import keeping_lost_visits
@@ -23,14 +24,17 @@ from maizescan.survey.inputs.archives import Unpacking
 from maizescan.survey.inputs.columns import ChosenColumns, ColumnChoices
 from maizescan.survey.inputs.sheets import SheetReader
 from maizescan.survey.inputs.sources import Sources
+from maizescan.survey.last_run import LastRun
 from maizescan.survey.lesion_share import assessed, with_leaves
 from maizescan.survey.measurements import measure_leaves
 from maizescan.survey.notices import about_trials, gaps
+from maizescan.survey.options import Options, PathLike
 from maizescan.survey.output import OutputFolder
 from maizescan.survey.photos import SurveyPhoto, diagnosed
 from maizescan.survey.plants import group_plants
 from maizescan.survey.report.page import write_report
 from maizescan.survey.report.tables import data_writers
+from maizescan.survey.report.terminal import Summary, summary_of
 from maizescan.survey.result import Survey
 from maizescan.survey.statistics.disease_progress import course_values, plot_courses
 from maizescan.survey.statistics.error_rates import ModelError
@@ -40,8 +44,6 @@ from maizescan.survey.statistics.varieties import compare_varieties
 from maizescan.survey.typed import correction_in
 from maizescan.tables.dates import DateOrder
 from maizescan.tables.read import name_key
-
-PathLike = str | os.PathLike[str]
 
 
 def run_survey(
@@ -71,40 +73,97 @@ def run_survey(
     A wrong call raises `MaizescanError` and leaves the last report as it was.
     """
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
-    book = None if field_book is None else Path(field_book)
-    _check_options(paths, pattern, date_order, visit_days)
-    _check_dpi(dpi, severity)
-    model = model or Model()
-    asked = _new_conditions(other_conditions, model.info)
-    folder = OutputFolder(Path(output_folder), [*paths, *filter(None, [book])])
+    options = Options(
+        pattern=pattern,
+        field_book=field_book,
+        columns=columns,
+        date_order=date_order,
+        visit_days=visit_days,
+        thresholds=thresholds,
+        target=target,
+        dpi=dpi,
+        other_conditions=[other_conditions] if isinstance(other_conditions, str) else list(other_conditions),
+        labels=labels,
+        notes=notes,
+        severity=severity,
+        title=title,
+        threads=threads,
+    )
+    run = _Run(paths, Path(output_folder), model or Model(), options)
+    with run.folder.locked():
+        run.unpack()
+        return run.finish()
 
-    notices: list[str] = []
-    corrections = Corrections(_store(folder.path, labels), paths, _with_conditions(model.info, asked), notices)
-    known = [*model.labels, *asked, *corrections.added_conditions()]
-    _thresholds_by_label(thresholds, list(filter(model.info.is_sick, known)))  # A mistake is told before the long wait.
-    if target is not None:
-        target = _target_label(target, _with_conditions(model.info, known[len(model.labels) :]))
-        if target not in [*model.labels, *asked]:  # Only the label store names it.
-            asked.append(target)
-    advice = Notes(model.labels, notes)
-    reader = SheetReader(ColumnChoices.of(columns or {}), DateOrder(date_order) if date_order else None, notices)
-    sources = Sources(reader, Unpacking(folder.path / output.APP_PHOTOS), pattern, notices)
-    for path in paths:
-        sources.add(path)
-    observations = sources.settled(book)
-    vocabulary = corrections.vocabulary()
-    given = [
-        correction_in(each.correction, vocabulary, each.origin) if each.correction else () for each in observations
-    ]
 
-    with folder.locked():
-        sources.unpacking.run(notices)
-        diagnose = partial(examine, folder.cache_file, model=model, severity=severity, threads=threads)
-        photos = diagnosed(observations, given, folder.path, diagnose, visit_days, notices)
-        if severity:
-            photos = _measured(photos, folder.path, model, bool(target or dpi), dpi, threads)
+def update_survey(inputs: Sequence[Path], output_folder: Path, model: Model, options: Options) -> Summary:
+    """As `run_survey`, for the command line. If nothing has changed since its last run, the report stays."""
+    run = _Run(inputs, output_folder, model, options)
+    with run.folder.locked():
+        run.unpack()
+        last = LastRun(output_folder, run.state())
+        if not (summary := last.summary()):
+            survey = run.finish()
+            summary = summary_of(survey)
+            if not survey.unreadable:  # An error's cause may pass, with the file unchanged.
+                last.save(summary, run.folder.published)
+    return summary
+
+
+class _Run:
+    def __init__(self, paths: Sequence[Path], output_folder: Path, model: Model, options: Options) -> None:
+        """Read the inputs and refuse what is wrong with them. Nothing is written yet."""
+        options.check(paths)
+        book = None if options.field_book is None else Path(options.field_book)
+        self.model, self.options = model, options
+        self.asked = asked = _new_conditions(options.other_conditions, model.info)
+        self.folder = OutputFolder(output_folder, [*paths, *filter(None, [book])])
+
+        self.notices: list[str] = []
+        store = _store(output_folder, options.labels)
+        self.corrections = Corrections(store, paths, _with_conditions(model.info, asked), self.notices)
+        self.known = known = [*model.labels, *asked, *self.corrections.added_conditions()]
+        _thresholds_by_label(options.thresholds, list(filter(model.info.is_sick, known)))  # Told before the long wait.
+        self.target = None
+        if options.target is not None:
+            self.target = _target_label(options.target, _with_conditions(model.info, known[len(model.labels) :]))
+            if self.target not in [*model.labels, *asked]:  # Only the label store names it.
+                asked.append(self.target)
+        self.advice = Notes(model.labels, options.notes).in_language()
+        date_order = DateOrder(options.date_order) if options.date_order else None
+        reader = SheetReader(ColumnChoices.of(options.columns or {}), date_order, self.notices)
+        self.unpacking = Unpacking(output_folder / output.APP_PHOTOS)
+        sources = Sources(reader, self.unpacking, options.pattern, self.notices)
+        for path in paths:
+            sources.add(path)
+        self.observations = sources.settled(book)
+        vocabulary = self.corrections.vocabulary()
+        self.given = [
+            correction_in(each.correction, vocabulary, each.origin) if each.correction else ()
+            for each in self.observations
+        ]
+
+    def unpack(self) -> None:
+        self.unpacking.run(self.notices)
+
+    def state(self) -> list[object]:
+        """Everything that `finish` works from, apart from the last run's own files."""
+        models = [self.model.path, *([self.model.severity_model.path] if self.options.severity else [])]
+        return [
+            *(self.options, self.observations, self.notices, self.known, dict(self.advice)),
+            self.corrections.stored(),
+            list(map(fingerprint, models)),
+            [size_and_times(each.path) for each in self.observations if each.path],
+        ]
+
+    def finish(self) -> Survey:
+        model, options, folder, notices = self.model, self.options, self.folder, self.notices
+        asked, known, target = self.asked, self.known, self.target
+        diagnose = partial(examine, folder.cache_file, model=model, severity=options.severity, threads=options.threads)
+        photos = diagnosed(self.observations, self.given, folder.path, diagnose, options.visit_days, notices)
+        if options.severity:
+            photos = _measured(photos, folder.path, model, bool(target or options.dpi), options.dpi, options.threads)
         # Read last, so that what was typed while the photos were being diagnosed counts too.
-        photos = given_photos = corrections.settle(photos, folder.path)
+        photos = given_photos = self.corrections.settle(photos, folder.path)
         left_out = [photo for photo in photos if photo.correction == (LEAVE_OUT,)]
         if left_out:
             notices.append(f"{counted(len(left_out), 'photo')} marked 'leave out' counted in no figure.")
@@ -112,12 +171,12 @@ def run_survey(
         named = {label for photo in photos for label in photo.correction} - {*model.labels, *asked, *NO_LABELS}
         others = [*asked, *sorted(named)]
         info = _with_conditions(model.info, others)
-        measurer = model.severity_model.info if severity else None
+        measurer = model.severity_model.info if options.severity else None
         unmeasured = [*measurer.unmeasured_labels, *(set(others) - {target})] if measurer else info.labels
         lesions_of = None if target in unmeasured else target
         sick = filter(info.is_sick, info.labels)
         conditions = {label: label == lesions_of if lesions_of else label not in unmeasured for label in sick}
-        limits = _thresholds_by_label(thresholds, list(filter(info.is_sick, dict.fromkeys([*known, *others]))))
+        limits = _thresholds_by_label(options.thresholds, list(filter(info.is_sick, dict.fromkeys([*known, *others]))))
         photos = [with_finding(photo, info, unmeasured) for photo in photos if photo.correction != (LEAVE_OUT,)]
         _refuse_nothing_to_count(photos)
 
@@ -143,31 +202,13 @@ def run_survey(
             left_out=left_out,
         )
         survey.notices.extend(about_trials(survey))
-        pictures, words = folder.path / output.STATE / "pictures", advice.in_language()
-        report = partial(write_report, survey=survey, title=title, notes=words, model=model, picture_cache=pictures)
+        pictures = folder.path / output.STATE / "pictures"
+        report = partial(
+            write_report, survey=survey, title=options.title, notes=self.advice, model=model, picture_cache=pictures
+        )
         with keeping_lost_visits(folder.path, given_photos):
             folder.publish(data_writers(survey) | {output.REPORT: report})
-    return survey
-
-
-def _check_options(paths: Sequence[Path], pattern: str | None, date_order: str | None, visit_days: int) -> None:
-    if not paths:
-        raise MaizescanError("A survey needs a folder, a sheet or an export of the app.")
-    if pattern and all(map(Path.is_file, paths)):
-        raise MaizescanError("--pattern describes a folder of photos, and no input is a folder.")
-    if date_order and date_order not in list(DateOrder):
-        raise MaizescanError(f"The date order is '{date_order}', not dmy, mdy or ymd.")
-    if visit_days < 1:
-        raise MaizescanError("A visit takes at least 1 day.")
-
-
-def _check_dpi(dpi: float | None, severity: bool) -> None:
-    if dpi is not None:
-        from maizescan.lesions.pipeline import check_dpi
-
-        if not severity:
-            raise MaizescanError("--dpi gives the lesions their sizes, and --no-severity measures none. Drop one.")
-        check_dpi(dpi)
+        return survey
 
 
 def _target_label(name: str, info: ModelInfo) -> str:
@@ -205,7 +246,7 @@ def _with_conditions(info: ModelInfo, others: Sequence[str]) -> ModelInfo:
 
 
 def _new_conditions(given: Iterable[str], info: ModelInfo) -> list[str]:
-    keys = dict.fromkeys(map(name_key, [given] if isinstance(given, str) else given))
+    keys = dict.fromkeys(map(name_key, given))
     return [key for key in keys if key and not find_label(key, [*info.labels, *NO_LABELS])]
 
 

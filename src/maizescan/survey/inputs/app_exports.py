@@ -10,8 +10,6 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from maizescan.errors import MaizescanError, some_of
 from maizescan.survey.formatting import counted
 from maizescan.survey.inputs import archives
@@ -148,6 +146,10 @@ def _with_plant_ids(records: Sequence[AppRecord]) -> list[AppRecord]:
 
 def _with_plants_joined(records: Sequence[AppRecord]) -> list[AppRecord]:
     """Two ids are of one plant if they share a photo, as when its first photo was deleted between two exports."""
+    if not records:
+        return []
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and only the app's exports need it.
+
     plants = DisjointSet(record.plant_id for record in records)
     owners: dict[str, str] = {}
     for record in records:

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse, stats
 
 from maizescan.errors import some_of
 
@@ -55,8 +55,8 @@ def analyse(varieties: Sequence[str], blocks: Sequence[Hashable], traits: Sequen
 
 def _linked(varieties: Sequence[str], blocks: Sequence[Hashable]) -> set[str]:
     """The largest group of varieties that can be compared: each meets another in a block, and so on through all."""
-    meetings = sparse.csr_array(_indicators(varieties)).T @ sparse.csr_array(_indicators(blocks))
-    _, groups = sparse.csgraph.connected_components(meetings @ meetings.T)
+    meetings = scipy.sparse.csr_array(_indicators(varieties)).T @ scipy.sparse.csr_array(_indicators(blocks))
+    _, groups = scipy.sparse.csgraph.connected_components(meetings @ meetings.T)
     largest, _ = Counter(groups).most_common(1)[0]
     return {name for name, group in zip(dict.fromkeys(varieties), groups, strict=True) if group == largest}
 
@@ -84,7 +84,7 @@ def _fit(varieties: Sequence[str], blocks: Sequence[Hashable], values: Floats, p
         by_name = dict(zip(names, means.tolist(), strict=True))
         if not np.ptp(trait):
             return Analysis(by_name, problem="Every plot has the same value, so there is nothing to rank.")
-        ranks = dict(zip(names, stats.rankdata(means, "min").astype(int).tolist(), strict=True))
+        ranks = dict(zip(names, scipy.stats.rankdata(means, "min").astype(int).tolist(), strict=True))
         if not freedom:
             reason = "Too few plots are repeated to estimate the error, so the order may be chance."
             return Analysis(by_name, ranks=ranks, problem=f"{problem} {reason}".strip())
@@ -99,11 +99,11 @@ def _fit(varieties: Sequence[str], blocks: Sequence[Hashable], values: Floats, p
             ranks=ranks,
             residual_variance=variance,
             degrees_of_freedom=freedom,
-            lsd=float(stats.t.isf(SIGNIFICANCE / 2, freedom) * np.sqrt(variance * of_a_difference)),
+            lsd=float(scipy.stats.t.isf(SIGNIFICANCE / 2, freedom) * np.sqrt(variance * of_a_difference)),
             cv_percent=float(100 * np.sqrt(variance) / trait.mean()) if trait.mean() > 0 else None,
             # The share of the means' variance that is not error. In complete blocks, that is 1 - 1 / F.
             heritability=max(0.0, float(1 - variance * of_a_difference / 2 / spread)) if spread else 0.0,
-            p_value=float(stats.f.sf(ratio, count - 1, freedom)) if spread else 1.0,
+            p_value=float(scipy.stats.f.sf(ratio, count - 1, freedom)) if spread else 1.0,
             problem=problem,
         )
 

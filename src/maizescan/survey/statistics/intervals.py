@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from scipy import special
+import scipy
 
 from maizescan.diagnosis.plant import photos_needed
 from maizescan.survey.plants import Plant
@@ -89,7 +89,7 @@ def _any_alarm(rate: float, photos: int) -> float:
 
 def _agreeing_alarms(rate: float, photos: int) -> float:
     """The worse of two cases: a plant's photos all err together, or each errs on its own."""
-    return max(rate, float(special.bdtrc(photos_needed(photos) - 1, photos, rate)))
+    return max(rate, float(scipy.special.bdtrc(photos_needed(photos) - 1, photos, rate)))
 
 
 def _photo_count(plant: Plant) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from scipy import stats
+import scipy  # Its modules load on first use, which a run with nothing new never makes.
 
 
 class Proportion(NamedTuple):
@@ -29,7 +29,7 @@ def wilson(count: int, total: int, design_effect: float = 1) -> Proportion:
     value = count / total
     if design_effect == 1:
         # The limits do not depend on the share that is tested for, and this one spares a slow p-value.
-        limits = stats.binomtest(count, total, value).proportion_ci(method="wilson")
+        limits = scipy.stats.binomtest(count, total, value).proportion_ci(method="wilson")
         return Proportion(value, float(limits.low), float(limits.high))
     # SciPy takes whole counts, and rounding them must not pull either limit inward.
     effective = max(1, round(total / design_effect))
