@@ -15,7 +15,15 @@ def lines_left(text, key):
 
 @pytest.mark.parametrize(
     "foot",
-    ["Total,,", "TOTAL:,2,2", ",Total,2", "Grand total,2 photos,", "North,Total photos: 2,", "Moyenne,#DIV/0!,1.5"],
+    [
+        "Total,,",
+        "2,2,Total",
+        "TOTAL:,2,2",
+        ",Total,2",
+        "Grand total,2 photos,",
+        "North,Total photos: 2,",
+        "Moyenne,#DIV/0!,1.5",
+    ],
 )
 def test_a_total_is_left_out_and_named(foot):
     notice = "s.csv: these lines hold totals or means, and were left out: 4."
@@ -40,3 +48,4 @@ def test_a_field_called_total_keeps_its_heading():
 def test_a_count_of_plots_is_told_from_the_plot_of_a_treatment_called_total():
     assert lines_left(f"{BOOK}Total,2", "plot")[0] == [2, 3]
     assert lines_left(f"{BOOK}Total,3", "plot")[0] == [2, 3, 4]
+    assert lines_left(f"{BOOK}Total,4\nTotal,3", "plot")[0] == [2, 3, 4, 5]

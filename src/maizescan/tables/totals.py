@@ -24,12 +24,10 @@ def without_totals(table: Table, keys: Sequence[str], tell: Callable[[str], obje
     totals = {row.line for row in table.rows if any(_LABEL.fullmatch(row.cells[key]) for key in keys)}
     rows = [row for row in table.rows if row.line not in totals]
     # In another column the word may name a field or a treatment, so there it counts only below the last real row.
-    for index in reversed(range(len(rows))):
-        names = _filled(rows[index], keys)
-        if _is_label_and_figures(rows[index]) and (not names or _is_count(names[0], rows[:index], keys)):
-            totals.add(rows[index].line)
-        elif names:
-            break
+    end = len(rows)
+    while end and (_is_count(rows[end - 1], rows[: end - 1], keys) or not _filled(rows[end - 1], keys)):
+        end -= 1
+    totals |= {row.line for row in rows[end:] if _filled(row, keys) or _is_label_and_figures(row)}
     if not totals:
         return table
     tell(f"{Path(table.name).name}: these lines hold totals or means, and were left out: {some_of(sorted(totals))}.")
@@ -41,11 +39,18 @@ def _filled(row: Row, keys: Sequence[str]) -> list[str]:
 
 
 def _is_label_and_figures(row: Row) -> bool:
-    cells = _filled(row, list(row.cells))
-    return bool(cells and _LABEL.fullmatch(cells[0])) and all(map(_FIGURE.fullmatch, cells[1:]))
+    words = [cell for cell in _filled(row, list(row.cells)) if not _FIGURE.fullmatch(cell)]
+    return bool(words) and all(map(_LABEL.fullmatch, words))
 
 
-def _is_count(cell: str, above: Sequence[Row], keys: Sequence[str]) -> bool:
-    """Where plots or photos go by numbers, only the number of those above is surely a count."""
-    names = [name for row in above for name in _filled(row, keys)]
-    return cell == str(len(names)) or (bool(names) and not any(map(_FIGURE.fullmatch, names)))
+def _is_count(row: Row, above: Sequence[Row], keys: Sequence[str]) -> bool:
+    """Whether it has a number in place of a photo or plot, beside a label that no row above has."""
+    cells = _filled(row, keys)
+    labels = [key for key, cell in row.cells.items() if _LABEL.fullmatch(cell)]
+    if not (cells and labels and all(map(_FIGURE.fullmatch, cells))):
+        return False
+    if any(each.cells[key] == row.cells[key] for each in above for key in labels):
+        return False
+    names = [name for each in above for name in _filled(each, keys)]
+    # Where plots or photos go by numbers, only the number of those above is surely a count.
+    return cells[0] == str(len(names)) or (bool(names) and not any(map(_FIGURE.fullmatch, names)))
