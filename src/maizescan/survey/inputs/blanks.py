@@ -61,6 +61,8 @@ def _is_on_first_rows(rows: _Rows, column: str) -> bool:
 def _refuse_merging(table: Table, rows: _Rows) -> None:
     """Plant 2 below North and plant 2 below South, both with a blank field, must not become one plant."""
     for depth, column in enumerate(_NESTED[:-1]):
+        if not any(column in row for row in rows):
+            continue
         first: dict[object, tuple[str, int]] = {}
         above = ""
         for row, written in zip(rows, table.rows, strict=True):

@@ -90,6 +90,8 @@ def with_plots_completed(observations: Sequence[Observation], notices: list[str]
     """People write a plot's block and variety on its first row alone."""
     completed = list(observations)
     for column, within in _OF_A_PLOT.items():
+        if not any(map(attrgetter(column), completed)):
+            continue
         plot_of = attrgetter(*within)
         given = defaultdict(set)
         for each in completed:
