@@ -1,6 +1,6 @@
 """Limits on the true incidence that allow for sampling, unsure plants and the model's errors.
 
-Each limit is the tightest of three that hold on their own. docs/survey-reference.md gives the reasoning.
+Each limit is the tightest of three that hold on their own. docs/survey-methods.md gives the reasoning.
 """
 
 from collections import Counter
