@@ -44,7 +44,7 @@ UPLOAD_PROBLEMS = problems(
 )
 
 # Spelled out because the route reads its own request. FastAPI would read all of the body before any limit is checked,
-# and takes a twentieth of a small photo's time over the options.
+# and is slower over the options.
 _PHOTOS = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
 _FORM = {"type": "object", "required": [FILES_FIELD], "properties": {FILES_FIELD: _PHOTOS}}
 UPLOAD_REQUEST = {
