@@ -10,6 +10,8 @@ from pathlib import Path
 
 from maizescan.errors import MaizescanError
 
+PathLike = str | os.PathLike[str]
+
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

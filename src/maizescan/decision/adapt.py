@@ -22,11 +22,9 @@ from maizescan.decision.task import Labelling, Task
 from maizescan.decision.teach import taught_examples, teach
 from maizescan.diagnosis.model_file import MEMORY_KEY, ClassifierFile
 from maizescan.errors import MaizescanError, some_of
-from maizescan.files import replacing
+from maizescan.files import PathLike, replacing
 
 FEWEST_PHOTOS = 3  # of a new label
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from maizescan.diagnosis.model_file import (
     SeverityInfo,
     SeverityModel,
 )
-from maizescan.diagnosis.result import SEVERITY_REASONS, Condition, Diagnosis, Status, reason_for
+from maizescan.diagnosis.result import SEVERITY_REASONS, Condition, Diagnosis, Status, ranked, reason_for
 from maizescan.photos.decode import Photo, PhotoError, Pixels, read_whole
 from maizescan.photos.frame import Frame, SizeRule
 from maizescan.photos.sizes import Size, fitted, nearest
@@ -172,7 +172,9 @@ def why_unmeasured(result: Diagnosis, info: SeverityInfo) -> str | None:
     """A reason that the diagnosis alone gives, so that the leaf need not be outlined."""
     if result.reason_code in info.unmeasured_reasons:
         return result.reason_code
-    return "not_validated" if any(each.label in info.unmeasured_labels for each in result.conditions) else None
+    # A leaf in doubt has no conditions, so its likeliest label stands for them.
+    labels = [each.label for each in result.conditions] or ranked(result.probabilities)[:1]
+    return "not_validated" if any(label in info.unmeasured_labels for label in labels) else None
 
 
 def measure(result: Diagnosis, measurement: Measurement, info: SeverityInfo) -> Diagnosis:

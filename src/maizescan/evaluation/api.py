@@ -16,8 +16,7 @@ from maizescan.evaluation.output import CLASSIFIER_FILES, SEVERITY_FILES, Files,
 from maizescan.evaluation.report import write_report
 from maizescan.evaluation.severity import evaluate_severity
 from maizescan.evaluation.severity_report import write_severity_report
-
-PathLike = str | os.PathLike[str]
+from maizescan.files import PathLike
 
 
 def evaluate(

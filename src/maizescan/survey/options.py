@@ -1,15 +1,13 @@
 """The options of a survey, as `maizescan survey --help` describes them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from maizescan.errors import MaizescanError
+from maizescan.files import PathLike
 from maizescan.survey.inputs.columns import ChosenColumns
 from maizescan.tables.dates import DateOrder
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from maizescan.diagnosis import Model
 from maizescan.diagnosis.model_file import ModelInfo
 from maizescan.diagnosis.notes import Notes
 from maizescan.errors import MaizescanError
+from maizescan.files import PathLike
 from maizescan.survey import output
 from maizescan.survey.cache import examine, size_and_times
 from maizescan.survey.copies import without_copies
@@ -28,7 +29,7 @@ from maizescan.survey.last_run import LastRun
 from maizescan.survey.lesion_share import assessed, with_leaves
 from maizescan.survey.measurements import measure_leaves
 from maizescan.survey.notices import about_trials, gaps
-from maizescan.survey.options import Options, PathLike
+from maizescan.survey.options import Options
 from maizescan.survey.output import OutputFolder
 from maizescan.survey.photos import SurveyPhoto, diagnosed
 from maizescan.survey.plants import group_plants

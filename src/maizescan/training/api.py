@@ -4,10 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from maizescan.files import PathLike
 from maizescan.training.recipe import load_recipe
 from maizescan.training.run import Run
-
-PathLike = str | os.PathLike[str]
 
 
 def train(

@@ -40,11 +40,13 @@ export function decide(outputs, model) {
  * @returns {Diagnosis}
  */
 export function measure(diagnosis, outputs, info) {
-  const { label, reason_code, conditions } = diagnosis;
+  const { label, reason_code, conditions, probabilities, confidence } = diagnosis;
   /** @param {string | null} code */
   const unmeasured = (code) => ({ ...diagnosis, severity_reason_code: code });
   if (info.unmeasured_reasons.includes(reason_code ?? "")) return unmeasured(reason_code);
-  if (conditions.some((found) => info.unmeasured_labels.includes(found.label))) return unmeasured("not_validated");
+  const likeliest = Object.keys(probabilities).find((name) => probabilities[name] === confidence) ?? "";
+  const labels = conditions.length ? conditions.map((found) => found.label) : [likeliest];
+  if (labels.some((name) => info.unmeasured_labels.includes(name))) return unmeasured("not_validated");
   const [percent] = numbers(outputs.severity_percent);
   if (!numbers(outputs.leaf_found)[0]) return unmeasured("no_leaf");
   if (conditions.length && percent < info.least_sick_percent) return unmeasured("lesions_not_found");
