@@ -240,3 +240,12 @@ def test_totals_at_the_foot_of_a_sheet_and_a_book_are_no_photo_and_no_plot(surve
     finished = survey(path, field_book=tmp_path / "book.csv")
     assert [photo.observation.variety for photo in finished.photos] == ["H614", "SC403"]
     assert sum("totals or means" in notice for notice in finished.notices) == 2
+
+
+@pytest.mark.parametrize("plots", [("Dailekh", "Jumla East"), ("2", "1")])
+def test_a_plot_with_photos_is_never_taken_for_a_total(survey, tmp_path, plots):
+    for plot, kind in zip(plots, ("rust", "healthy"), strict=True):
+        photo(tmp_path / "trial" / plot / "1.png", kind)
+    (tmp_path / "book.csv").write_text("variety,plot\nH614,{}\nSoma,{}\n".format(*plots))
+    finished = survey(tmp_path / "trial", pattern="{plot}/*", field_book=tmp_path / "book.csv")
+    assert {each.observation.variety for each in finished.photos} == {"H614", "Soma"}

@@ -49,3 +49,8 @@ def test_a_count_of_plots_is_told_from_the_plot_of_a_treatment_called_total():
     assert lines_left(f"{BOOK}Total,2", "plot")[0] == [2, 3]
     assert lines_left(f"{BOOK}Total,3", "plot")[0] == [2, 3, 4]
     assert lines_left(f"{BOOK}Total,4\nTotal,3", "plot")[0] == [2, 3, 4, 5]
+
+
+def test_a_word_for_a_total_may_be_a_place_or_a_remark():
+    assert lines_left("field,photo,plant\nJumla,a.jpg,1\nJumla,,2", "photo") == ([2, 3], [])
+    assert lines_left("plot,variety,notes\n1,H614,\n3,DK80,\n2,SC403,total loss", "plot") == ([2, 3, 4], [])

@@ -11,25 +11,26 @@ from maizescan.survey.inputs.details import Reading
 from maizescan.survey.inputs.names import number_key
 from maizescan.survey.inputs.observation import Observation
 from maizescan.tables.columns import column_key
-from maizescan.tables.read import name_key, only_table, read_tables
+from maizescan.tables.read import Table, name_key, only_table, read_tables
 from maizescan.tables.totals import without_totals
 
 _DESCRIBED = ("farm", "field", "replicate", "block", "plot", "variety")
 
 
 class FieldBook:
-    def __init__(self, path: Path, choices: ColumnChoices, fields: set[str], notices: list[str]) -> None:
-        """`fields` are those that the photos name."""
+    def __init__(self, path: Path, choices: ColumnChoices, photos: Sequence[Observation], notices: list[str]) -> None:
         self._path = path
         self._notices = notices
         wanted = choices.among(BOOK).wanted(["plot"])
         table = only_table(path, read_tables(path, wanted))
         columns = choices.for_file(BOOK, [table])
-        table = without_totals(table, columns.candidates(table, "plot"), notices.append)
+        plot_keys = columns.candidates(table, "plot")
+        table = without_totals(table, plot_keys, notices.append, _lines_of(photos, table, plot_keys))
         reading = Reading(table, columns)
         if "plot" not in reading.keys:
             raise wanted.not_in(str(path))
         key = reading.keys.get("field", "")
+        fields = {each.field for each in photos if each.field}
         if fields and column_key(key) in map(column_key, PLACE_NAMES) and "field" not in choices.chosen:
             places = {name_key(row.cells[key]) for row in table.rows} - {""}
             if len(places) == 1 and places.isdisjoint(map(name_key, fields)):  # Then it is the station.
@@ -111,6 +112,13 @@ class FieldBook:
                 f"and '{fitting[0].variety}' in {self._path}, line {fitting[0].line}."
             )
         return fitting[0] if fitting else None
+
+
+def _lines_of(photos: Sequence[Observation], table: Table, keys: Sequence[str]) -> set[int]:
+    """The first line that names each photographed plot. That is no row of totals, whatever it is called."""
+    first = {number_key(row.cells[key]): row.line for row in reversed(table.rows) for key in keys}
+    plots = {number_key(each.plot) for each in photos if each.plot}
+    return {line for name, line in first.items() if name in plots}
 
 
 def _plot_of(each: Observation) -> object:

@@ -56,8 +56,7 @@ class Sources:
                 self.unpacking.photos[record.observation.path] = record.packed
         if not observations:
             raise MaizescanError("The exports hold no photos but deleted ones. Give the earlier exports too.")
-        fields = {each.field for each in observations if each.field}
-        book = FieldBook(field_book, self.reader.choices, fields, self.notices) if field_book else None
+        book = FieldBook(field_book, self.reader.choices, observations, self.notices) if field_book else None
         self.reader.choices.refuse_unmet()
         observations = self._with_field_named(names.spelled_alike(book.joined(observations) if book else observations))
         observations = names.with_blocks_nested(names.with_plots_completed(observations, self.notices))
