@@ -55,3 +55,16 @@ def test_another_option_or_a_deleted_file_gives_a_new_report(command, out):
     (out / "plots.csv").unlink()
     command("--title", "Long rains")
     assert (out / "plots.csv").is_file()
+
+
+def test_a_typed_label_that_is_withdrawn_in_the_store_leaves_the_report(command, tmp_path, out):
+    other = tmp_path / "photos/sheet-1.png"
+    command()
+    LabelStore(out).set([Entry(photo_id=content_id(other), path=other, labels=("healthy",))])
+    command()
+    before = (out / "incidence.csv").read_bytes()
+    CHANGES["correction"](tmp_path)
+    command()
+    LabelStore(out).remove([content_id(tmp_path / "photos/sheet-0.png")])
+    command()
+    assert (out / "incidence.csv").read_bytes() == before

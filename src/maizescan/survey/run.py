@@ -103,9 +103,11 @@ def update_survey(inputs: Sequence[Path], output_folder: Path, model: Model, opt
         run.unpack()
         last = LastRun(output_folder, run.state())
         if not (summary := last.summary()):
+            labels = run.corrections.stored()
             survey = run.finish()
             summary = summary_of(survey)
-            if not survey.unreadable:  # An error's cause may pass, with the file unchanged.
+            # An error's cause may pass, with the file unchanged. A label that came meanwhile may be taken back.
+            if not survey.unreadable and run.corrections.stored() == labels:
                 last.save(summary, run.folder.published)
     return summary
 
