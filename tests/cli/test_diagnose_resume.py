@@ -77,7 +77,7 @@ def test_errors_count_and_only_those_at_the_end_are_tried_again(plot):
     maizescan("diagnose", "plot", "--output", "out.csv", cwd=plot.parent)
     for name in ("1.jpg", "3.jpg"):
         shutil.copy(EXAMPLE, plot / name)
-        os.utime(plot / name, (0, 0))
+    (plot.parent / "out.csv").touch()  # Or the two would count as changed.
     resumed = maizescan("diagnose", "./plot/0.jpg", "--output", "out.csv", "--resume", cwd=plot.parent)
     assert resumed.returncode == 1
     assert [",error," in row for row in (plot.parent / "out.csv").read_text().splitlines()[1:]] == [0, 1, 0, 0]
@@ -89,13 +89,13 @@ def test_a_photo_that_changed_gets_a_new_record_and_the_old_one_is_kept_aside(pl
     output, fresh = plot.parent / name, plot.parent / f"fresh-{name}"
     maizescan("diagnose", plot, "--output", output)
     before = output.read_bytes()
-    for path in (output, *plot.iterdir()):
-        os.utime(path, (1000, 1000))
     for number in changed:
         save(texture(number), plot / f"{number}.jpg")
+        os.utime(plot / f"{number}.jpg", (1000, 1000))  # As when an older photo is copied over it.
     resumed = maizescan("diagnose", plot, "--output", output, "--resume")
     assert resumed.returncode == maizescan("diagnose", plot, "--output", fresh).returncode
     assert "4 photos" in resumed.stderr
+    assert f"with {len(changed)} to go" in resumed.stderr
     assert sorted(output.read_bytes().splitlines()) == sorted(fresh.read_bytes().splitlines())
     assert output.with_stem("out.earlier").read_bytes() == before
 

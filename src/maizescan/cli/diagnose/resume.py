@@ -129,7 +129,9 @@ def drop_outdated(earlier: Earlier, output: Path) -> int:
 
 def _changed_since(moment: float, photo: str) -> bool:
     with suppress(OSError, ValueError):  # A photo that has gone keeps its record.
-        return moment < Path(photo).stat().st_mtime <= time.time()  # A camera's clock may be ahead.
+        status = Path(photo).stat()
+        # A copy keeps its original's time of modification, and a camera's clock may be ahead.
+        return any(moment < each <= time.time() for each in (status.st_mtime, status.st_ctime))
     return False
 
 
