@@ -68,7 +68,7 @@ def test_no_difference_between_varieties_depends_on_the_blocks(shifts, lost):
 @pytest.mark.parametrize(
     ("plots", "ranked", "problem"),
     [
-        ([("A", 1, 1), ("A", 2, 2)], "", "only one variety"),
+        ([("A", 1, 1), ("A", 2, 2)], "", "Only one variety"),
         ([("A", 1, 1), ("A", 1, 2), ("B", 2, 5), ("B", 2, 7)], "", "share too few varieties"),
         ([("A", 1, 1), ("B", 1, 2)], "AB", "Too few plots are repeated"),
         (list(product("AB", (1, 2), [0])), "", "the same value"),

@@ -110,3 +110,11 @@ def test_the_command_prints_the_ranking(model, tmp_path, out):
     finished = maizescan("survey", path, "--target", "rust", "--output", out, *models)
     assert re.search(r"1 +Clean +3 .*\n2 +Sick +3 ", finished.stdout), finished.stderr
     assert "LSD at 5%" in finished.stderr
+
+
+def test_a_variety_with_no_value_is_named_beside_the_ranking(survey, tmp_path):
+    kinds = {"A": "healthy", "B": "maize_streak", "C": "unsure"}
+    rows = [{"kind": kinds[name], "variety": name, "plot": number} for number, name in enumerate("ABCABC", 1)]
+    finished = survey(sheet(tmp_path, rows), target="maize_streak")
+    assert [mean.variety for mean in finished.rankings[0].means] == ["A", "B"]
+    assert any("not in the ranking" in notice and notice.endswith(": C.") for notice in finished.notices)

@@ -75,8 +75,17 @@ def about_trials(survey: Survey) -> Iterator[str]:
         yield f"Lesions were found on {counted(count, 'photo')} that the model called healthy."
     if count := sum(bool(each.leaves and each.is_leaf and each.lesion_percent is None) for each in survey.photos):
         yield f"Lesions could not be measured on {counted(count, 'photo')}. None of those counts as 0."
-    if any(trial.condition == ALL_LESIONS for trial in survey.rankings):
+    rankings = survey.rankings
+    if any(trial.condition == ALL_LESIONS for trial in rankings):
         yield "Varieties are ranked by all lesions, whatever their cause. If you know the disease, give it as --target."
+    grown = dict.fromkeys((plant.first.field_id, plant.first.variety) for plant in survey.plants if plant.first.variety)
+    for trial in rankings:
+        listed = {mean.variety for mean in trial.means}
+        if lacking := {name: None for field, name in grown if trial.field in (None, field) and name not in listed}:
+            yield (
+                f"These varieties{f' of {trial.field}' if trial.field else ''} are not in the ranking, since their "
+                f"plants are unsure, not measured, or missing on a date: {some_of(lacking)}."
+            )
 
 
 def _copies(plants: Sequence[Plant]) -> list[str]:

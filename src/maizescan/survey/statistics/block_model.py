@@ -41,7 +41,7 @@ def analyse(varieties: Sequence[str], blocks: Sequence[Hashable], traits: Sequen
     Traits come together because the costly part of the fit depends on the layout alone.
     """
     if len(set(varieties)) < 2:
-        return [Analysis(problem="There is only one variety, so there is nothing to compare.")] * len(traits)
+        return [Analysis(problem="Only one variety has a value, so there is nothing to compare.")] * len(traits)
     linked = _linked(varieties, blocks)
     apart = [name for name in dict.fromkeys(varieties) if name not in linked]
     if len(apart) >= len(linked):
