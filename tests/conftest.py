@@ -1,3 +1,4 @@
+import gc
 import os
 from unittest.mock import patch
 
@@ -8,6 +9,7 @@ from helpers import CORPUS, TINY, as_options, class_folders, maizescan
 from hypothesis import settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side, one on each core.
+gc.set_threshold(100_000)  # Or much of the time to import PyTorch and to trace a network goes on collecting.
 
 TRACED = "maizescan.training.export.classifier.traced"
 

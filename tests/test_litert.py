@@ -31,7 +31,7 @@ def assert_same_outputs(source, converted, photo):
 
 @pytest.fixture(autouse=True)
 def few_checks(monkeypatch):
-    """.ci/check-litert makes them all."""
+    """.ci/check-install makes them all."""
     monkeypatch.setattr(litert, "CHECKED_PHOTOS", 8)
 
 

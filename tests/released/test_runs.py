@@ -31,11 +31,14 @@ def likeliest_before_export(run, labels):
     return [classifier.labels[index] for index in classifier(torch.tensor(photos)).argmax(1)]
 
 
-def test_a_finished_run_exports_again():
+def test_a_finished_run_exports_again_and_always_to_the_same_file():
     Path("finished/model.onnx").unlink()
     finished = maizescan("export", "finished")
     assert finished.returncode == 0, finished.stderr
     assert likeliest("finished", SPOTS) == SPOTS
+    written = Path("finished/model.onnx").read_bytes()
+    assert maizescan("export", "finished").returncode == 0
+    assert Path("finished/model.onnx").read_bytes() == written
 
 
 def test_a_finished_run_teaches(no_export):

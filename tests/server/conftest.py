@@ -1,4 +1,5 @@
 import os
+import pickle
 import shutil
 
 import pytest
@@ -30,9 +31,10 @@ def skip_without(found, what):
 
 
 @pytest.fixture(scope="session")
-def runtime_files():
+def runtime_files(made_once):
     skip_without(shutil.which("npm"), "npm")
-    return runtime.runtime_files()
+    kept = made_once("runtime", lambda file: file.write_bytes(pickle.dumps(runtime.runtime_files())))
+    return pickle.loads(kept.read_bytes())
 
 
 @pytest.fixture(scope="session")
@@ -59,14 +61,24 @@ def camera_file(tmp_path_factory):
     return tmp_path_factory.mktemp("camera") / "scene.y4m"
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    names = [os.environ["MAIZESCAN_CHROMIUM"]] if "MAIZESCAN_CHROMIUM" in os.environ else ["chromium", "google-chrome"]
+    return skip_without(next(filter(None, map(shutil.which, names)), None), "Chromium (set MAIZESCAN_CHROMIUM)")
+
+
+@pytest.fixture(scope="module")
+def browser_program(chromium):
+    """The headless shell takes a third less time."""
+    return shutil.which(f"{chromium}-headless-shell") or chromium
+
+
 # Not for the whole session: while Playwright runs, no other test could start an event loop.
 @pytest.fixture(scope="module")
-def browser(camera_file):
-    names = [os.environ["MAIZESCAN_CHROMIUM"]] if "MAIZESCAN_CHROMIUM" in os.environ else ["chromium", "google-chrome"]
-    program = skip_without(next(filter(None, map(shutil.which, names)), None), "Chromium (set MAIZESCAN_CHROMIUM)")
+def browser(browser_program, camera_file):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program,
+            executable_path=browser_program,
             args=[*CHROMIUM_OPTIONS, *camera_options(camera_file)],
         )
 

@@ -15,7 +15,7 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.usefixtures("runtime_files")
+@pytest.mark.usefixtures("publish")  # For its runtime, which is fetched already.
 def test_the_bundled_models_make_a_site_under_8_mb_on_any_host(tmp_path):
     finished = maizescan("app", "build", tmp_path)
     assert finished.returncode == 0, finished.stderr

@@ -25,15 +25,14 @@ TORCHRUN = [
 FORKED = [Path(__file__).with_name("forked_group.py")]
 
 
-def started(launcher, data, run):
-    command = [sys.executable, *launcher, "train", data, "--output", run, *as_options(TINY)]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+def started(launcher, data, *options):
+    command = [sys.executable, *launcher, "train", data, *options, *as_options(TINY)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=data.parent)
 
 
-def finished(launcher, data, run):
-    with started(launcher, data, run) as process:
-        said = process.stderr.read()
-    assert process.returncode == 0, said
+def said_until_its_end(process):
+    said = process.stderr.read()
+    assert process.wait() == 0, said
     return said
 
 
@@ -48,21 +47,27 @@ def data(tmp_path_factory, leaves):
 
 
 @pytest.fixture(scope="module")
-def whole(data):
-    return data.parent / "whole", finished(TORCHRUN, data, data.parent / "whole")
+def resumed(data):
+    """The run of a group that lost a process and was started again, and what it said then. Beside it is `whole`."""
+    with started(FORKED, data) as process:
+        next(line for line in process.stderr if line.startswith("Epoch 2/"))
+        max(psutil.Process(process.pid).children(), key=psutil.Process.create_time).kill()
+        said_until_its_end(process)
+    with started(TORCHRUN, data, "--output", "stopped") as process:
+        return data.parent / "stopped", said_until_its_end(process)
 
 
-def test_two_processes_leave_one_run_and_speak_once(whole, trained):
-    run, said = whole
+def test_two_processes_leave_one_run_and_speak_once(resumed, trained):
+    run, said = resumed
     assert "2 processes" in said
-    assert said.count("Epoch 1/6") == said.count("Wrote") == 1
+    assert said.count("Epoch 6/6") == said.count("Wrote") == 1
     assert {path.name for path in run.iterdir()} == {path.name for path in trained.iterdir()}
     assert Model(run).diagnose(leaf("red spot", 1000)).label == "red spot"
 
 
-def test_the_val_score_is_the_one_that_a_single_process_gives(whole, tmp_path):
-    last, recipe = load_checkpoint(whole[0] / "last.safetensors"), load_recipe("default", TINY)
-    objective = Classification(load_samples(whole[0] / "photos.csv"), recipe, Device(recipe.machine), None, None)
+def test_the_val_score_is_the_one_that_a_single_process_gives(resumed, tmp_path):
+    last, recipe = load_checkpoint(resumed[0] / "last.safetensors"), load_recipe("default", TINY)
+    objective = Classification(load_samples(resumed[0] / "photos.csv"), recipe, Device(recipe.machine), None, None)
     objective.network.eval().load_state_dict(last.tensors)
     objective.load_photos(tmp_path)
     loss, accuracy = objective.validate()
@@ -71,15 +76,11 @@ def test_the_val_score_is_the_one_that_a_single_process_gives(whole, tmp_path):
     assert (epoch["val_loss"], epoch["val_accuracy"]) == pytest.approx((loss, accuracy), rel=1e-5)
 
 
-def test_a_group_that_loses_a_process_resumes_to_the_same_weights(data, whole):
-    with started(FORKED, data, data.parent / "stopped") as process:
-        next(line for line in process.stderr if line.startswith("Epoch 2/"))
-        max(psutil.Process(process.pid).children(), key=psutil.Process.create_time).kill()
-        process.stderr.read()
-    assert process.returncode != 0
-    assert "Resuming after epoch" in finished(FORKED, data, data.parent / "stopped")
-    resumed, expected = (load_checkpoint(run / "last.safetensors").parts for run in (data.parent / "stopped", whole[0]))
-    torch.testing.assert_close(resumed, expected, rtol=0, atol=0)
+def test_a_group_that_loses_a_process_resumes_to_the_same_weights(resumed):
+    run, said = resumed
+    assert "Resuming after epoch" in said
+    found, expected = (load_checkpoint(each / "last.safetensors").parts for each in (run, run.with_name("whole")))
+    torch.testing.assert_close(found, expected, rtol=0, atol=0)
 
 
 def test_a_group_shares_an_epoch_and_does_not_lengthen_it():

@@ -13,7 +13,7 @@ from maizescan.datasets.load import load_samples
 from maizescan.datasets.sample import in_split
 from maizescan.decision.encoder import Encoder
 from maizescan.decision.head import scores
-from maizescan.diagnosis.model_file import new_session
+from maizescan.diagnosis.model_file import STATUSES, new_session
 from maizescan.training.checkpoint import Checkpoint, load_checkpoint
 from maizescan.training.export import classifier as exporting
 from maizescan.training.export import export
@@ -41,7 +41,8 @@ def test_the_file_serves_plain_onnx_runtime_in_batches(trained):
     session = onnxruntime.InferenceSession(trained / "model.onnx")
     probabilities, status, reason, evidence, features = session.run(None, {"photos": PHOTOS})
     assert probabilities.argmax(1).tolist() == [0, 1, 2]
-    assert status.tolist() == reason.tolist() == [0, 0, 0]
+    assert status[1:].tolist() == reason[1:].tolist() == [0, 0]
+    assert STATUSES[status[0]] == Model(trained).diagnose(PHOTOS[0]).status  # It lies near the bar for healthy.
     assert evidence.shape[:2] == (3, 3)
     assert features[1] == pytest.approx(Model(trained).features(PHOTOS[1]), abs=1e-5)
 

@@ -1,5 +1,6 @@
 """Training a severity model, and a classifier that reports several conditions, as a user does."""
 
+import copy
 import csv
 
 import numpy as np
@@ -13,7 +14,8 @@ from maizescan.diagnosis.model_file import LEAF, LESION, new_session
 from maizescan.diagnosis.pipeline import Pipeline
 from maizescan.diagnosis.severity_file import SeverityModel
 from maizescan.photos.decode import load_pixels
-from maizescan.training.export.graphs import SEVERITY_OUTPUTS, around_segmenter
+from maizescan.training.export import export
+from maizescan.training.export.graphs import SEVERITY_OUTPUTS, around_segmenter, traced
 
 SMALL = ["network.size=64", "schedule.epochs=3", "schedule.min_steps=25", "schedule.batch_size=8", "machine.threads=1"]
 
@@ -27,6 +29,17 @@ def spotted(seed):
     regions = np.asarray(mask)[..., None]
     pixels = np.select([regions == 0, regions == 2], [150, np.array((150, 90, 50))], np.asarray(texture(seed)))
     return Image.fromarray(pixels.astype(np.uint8)), mask
+
+
+def traced_once():
+    """The second export is of the same network, and tracing is most of its time."""
+    graphs = []
+
+    def traced_or_copied(network):
+        graphs[:] = graphs or [traced(network)]
+        return copy.deepcopy(graphs[0])
+
+    return traced_or_copied
 
 
 def write_rows(path, rows):
@@ -44,7 +57,8 @@ def masks(tmp_path_factory):
     return write_rows(folder / "masks.csv", [("path", "mask"), *((f"photo{n}.png", f"mask{n}.png") for n in range(20))])
 
 
-def test_a_users_masks_make_a_severity_file_that_measures_new_photos(tmp_path, masks):
+def test_a_users_masks_make_a_severity_file_that_measures_new_photos(tmp_path, masks, monkeypatch):
+    monkeypatch.setattr(export, "traced", traced_once())
     run = tmp_path / "mine"
     finished = maizescan("train", masks, "--recipe", "severity", "--output", run, *as_options(SMALL))
     assert finished.returncode == 0, finished.stderr

@@ -16,7 +16,11 @@ class _Relay(BaseHTTPRequestHandler):
         fault = self.server.fault
         if fault == "down":
             return
-        answer = self.server.api.request(self.command, self.path, content=body, headers=dict(self.headers))
+        answer = self.server.files.get(self.path)
+        if answer is None:
+            answer = self.server.api.request(self.command, self.path, content=body, headers=dict(self.headers))
+            if self.path.endswith(".js"):  # Every new phone asks for all of them again.
+                self.server.files[self.path] = answer
         status, kind, content = answer.status_code, answer.headers.get("Content-Type", ""), answer.content
         if fault in ("502", "login page"):
             status, kind, content = 502 if fault == "502" else 200, "text/html", b"<h1>Proxy</h1>"
@@ -37,5 +41,5 @@ class _Relay(BaseHTTPRequestHandler):
 def behind_a_proxy(model, **options):
     """The server has a `url`, its `api`, a `fault` to set, and the switch `may_answer`."""
     with TestClient(create_app(model, **options)) as api, listening(_Relay) as server:
-        server.api, server.fault = api, None
+        server.api, server.fault, server.files = api, None, {}
         yield server

@@ -1,10 +1,12 @@
 """In Chromium: flight mode, and updates that go well and badly."""
 
 import json
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 from server.hosting import static_host
+from server.phone import Phone
 
 LOOK_FOR_UPDATE = """async () => {
     const registration = await navigator.serviceWorker.getRegistration();
@@ -47,27 +49,29 @@ def test_after_one_visit_everything_works_in_flight_mode(host, phone, tmp_path):
     assert phone.page.locator(".note > .drawing").evaluate("(image) => image.decode().then(() => image.complete)")
 
 
-def test_a_signal_too_weak_to_answer_holds_nothing_up(host, phone):
-    host.may_answer.clear()
-    phone.page.evaluate(
-        "navigator.serviceWorker.getRegistration().then((found) => void found.update().catch(() => {}))"
-    )
-    phone.page.reload()
-    phone.choose("Take photo")
-    expect(phone.finding).to_have_text("Rust")
-
-
-def test_the_first_visit_fetches_each_large_file_once_and_only_from_its_own_path(host, phone):
+def test_the_first_visit_fetches_each_large_file_once_and_then_a_weak_signal_holds_nothing_up(host, phone):
     phone.choose("Take photo")
     large = [path for path in host.requests if path.endswith((".bin", ".onnx"))]
     assert len(large) == len(set(large)) == 3
     assert all(path.startswith("/maize/app/") for path in host.requests)
 
+    host.may_answer.clear()
+    phone.page.evaluate(
+        "navigator.serviceWorker.getRegistration().then((found) => void found.update().catch(() => {}))"
+    )
+    phone.page.reload()
+    phone.choose("Add leaf")
+    expect(phone.card).to_contain_text("Photos used: 2 of 2")
 
-def test_chromium_finds_it_installable(phone):
-    session = phone.context.new_cdp_session(phone.page)
-    assert session.send("Page.getAppManifest")["errors"] == []
-    faults = session.send("Page.getInstallabilityErrors")["installabilityErrors"]
+
+def test_chromium_finds_it_installable(host, browser, chromium):
+    """The headless shell installs nothing, and so would find no fault."""
+    with closing(browser.browser_type.launch(executable_path=chromium)) as whole_browser:
+        phone = Phone(whole_browser, f"{host.url}/maize/app/")
+        phone.wait_until_ready_offline()
+        session = phone.context.new_cdp_session(phone.page)
+        assert session.send("Page.getAppManifest")["errors"] == []
+        faults = session.send("Page.getInstallabilityErrors")["installabilityErrors"]
     assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
 
 
@@ -95,12 +99,13 @@ def test_an_update_waits_for_a_tap_keeps_the_records_and_fetches_only_what_chang
     assert len(phone.page.evaluate(CACHED)) == len(cached_before)
 
 
-@pytest.mark.parametrize("fault", ["missing", "cut short"])
-def test_a_half_published_update_is_not_taken_until_it_is_whole(host, phone, publish, tmp_path, fault):
+def test_a_half_published_update_is_not_taken_until_it_is_whole(host, phone, publish, tmp_path):
     publish("healthy")
     site = tmp_path / "www/maize/app"
     classifier = site / json.loads((site / "model.json").read_bytes())["file"]
-    classifier.unlink() if fault == "missing" else classifier.write_bytes(classifier.read_bytes()[:100])
+    classifier.write_bytes(classifier.read_bytes()[:100])
+    phone.page.evaluate(LOOK_FOR_UPDATE)
+    classifier.unlink()
     phone.page.evaluate(LOOK_FOR_UPDATE)
     host.is_down = True
     phone.page.close()

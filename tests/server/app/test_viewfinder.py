@@ -22,6 +22,12 @@ NOTE_MARKS = """() => {
 TRACK_STATES = "tracks.map((track) => track.readyState)"
 
 
+@pytest.fixture(scope="module")
+def browser_program(chromium):
+    """The headless shell opens no camera."""
+    return chromium
+
+
 @pytest.fixture
 def point_at(camera_file):
     def point_at(answer):
