@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # ONNX Runtime reports usage to Microsoft, with a device id, unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["DATA_URL", "Condition", "Diagnosis", "MaizescanError", "Model", "__version__", "diagnose", "diagnose_many"]
 # With their modules and extras. They are not in `__all__`, so that `import *` works on the base install.
 _WITH_EXTRAS = {
