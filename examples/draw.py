@@ -1,4 +1,7 @@
-"""Draw the example leaves: `python examples/draw.py`. They are drawings, and no model is trained on them."""
+"""Draw the example leaves: `python examples/draw.py`.
+
+No model is trained on them. They are drawn to be recognised, so they say nothing of a model's accuracy.
+"""
 
 from pathlib import Path
 
@@ -28,21 +31,24 @@ def oval(random, length, width):
 
 
 def rust(leaf, random):
-    for _ in range(260):
-        pustule = oval(random, random.uniform(2.5, 6), random.uniform(0.012, 0.022))
-        paint(leaf, (170, 165, 70), 0.5 * (2.1 - pustule))
-        paint(leaf, (150, 78, 34), 3 * (1.2 - pustule))
+    for _ in range(520):
+        pustule = oval(random, random.uniform(1.5, 4), random.uniform(0.009, 0.018))
+        paint(leaf, (160, 165, 70), 0.3 * (2.6 - pustule))
+        paint(leaf, (random.uniform(125, 175), 80, 36), 2.5 * (1.25 - pustule))
 
 
 def blight(leaf, random):
-    for _ in range(3):
-        lesion = oval(random, random.uniform(80, 130), random.uniform(0.09, 0.14)) + 0.08 * noise(random, 30, 60)
-        paint(leaf, (110, 100, 62), 7 * (1.1 - lesion))
-        paint(leaf, (186, 166, 128), 5 * (0.92 - lesion))
+    for across, down, length, width in ((-0.45, 210, 190, 0.17), (0.5, 300, 150, 0.14)):
+        lesion = ((DOWN - down) / length) ** 2 + np.abs(BLADE - across) / width + 0.1 * noise(random, 12, 70)
+        paint(leaf, (112, 112, 72), 4 * (1.3 - lesion))
+        paint(leaf, (168, 152, 124), 4 * (1.05 - lesion))
+        paint(leaf, (120, 110, 96), (0.8 - lesion).clip(0) * (0.7 + noise(random, 14, 120)))
 
 
 def streak(leaf, random):
-    paint(leaf, (214, 216, 120), 2.2 * (np.sin(BLADE * 75) - 0.1) * np.clip(noise(random, 45, 70) + 0.5, 0, 1))
+    paint(
+        leaf, (205, 215, 135), 0.15 + 0.8 * (np.sin(BLADE * 120) + 0.2) * np.clip(noise(random, 110, 130) + 0.6, 0, 1)
+    )
 
 
 def draw(symptom, random):
