@@ -24,7 +24,7 @@ def test_labels_and_size():
 
 
 def test_the_recipes_are_those_that_made_the_models():
-    makers = {"maize": Model(), str(FOLDER / "recipe.toml"): Model(), "maize-severity": SeverityModel()}
+    makers = {"maize-finish": Model(), str(FOLDER / "recipe.toml"): Model(), "maize-severity": SeverityModel()}
     for recipe, model in makers.items():
         values = model.info.provenance["recipe"]
         made_by = Recipe.model_validate(values)
