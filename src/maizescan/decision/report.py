@@ -69,7 +69,8 @@ def report_on(comparison: Comparison, task: Task, samples: Sequence[Sample], add
     advice = []
     for label, change in by_label.items():
         if (leaves := len(set(taught.groups[has_label[label]]))) < ENOUGH_LEAVES:
-            advice.append(f"Add photos of {label}: {leaves} different leaves are too few to judge by. Aim for 10.")
+            few = "1 leaf is" if leaves == 1 else f"{leaves} different leaves are"
+            advice.append(f"Add photos of {label}: {few} too few to judge by. Aim for 10.")
         elif change.after.right < GOOD_ENOUGH * change.photos:
             advice.append(
                 f"Add photos of {label}, and check their labels: {change.after.right} of {change.photos} were right."
