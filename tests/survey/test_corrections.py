@@ -170,3 +170,16 @@ def test_the_report_gives_the_users_advice_as_text(survey, farm, out, tmp_path):
     (tmp_path / "notes.toml").write_text('[notes.rust.en]\nwhat_to_do = ["Call <b>us</b>."]')
     survey(farm, notes=tmp_path / "notes.toml")
     assert "Call &lt;b&gt;us" in (out / "report.html").read_text("utf-8")
+
+
+def test_a_photo_deleted_in_the_app_leaves_the_folder_and_the_store_unless_labelled_here(survey, tmp_path, out):
+    kinds = ("healthy", "rust", "maize_streak")
+    records = [record(n, kind, format_version=2, deleted="", correction="rust") for n, kind in enumerate(kinds)]
+    monday = export(tmp_path / "monday.zip", records)
+    survey(monday)
+    _, labelled_here, kept = paths = [out / f"app-photos/{each['record_id']}.jpg" for each in records]
+    LabelStore(out).set([Entry(photo_id=content_id(labelled_here), path=labelled_here, labels=("healthy",))])
+    deletions = [each | {"deleted": "yes", "photo": "", "kind": None} for each in records[:2]]
+    survey([monday, export(tmp_path / "tuesday.zip", deletions)])
+    assert [path.exists() for path in paths] == [False, True, True]
+    assert {entry.path.name for entry in LabelStore(out).entries().values()} == {labelled_here.name, kept.name}

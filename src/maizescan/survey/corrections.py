@@ -81,6 +81,13 @@ class Corrections:
         self._add_notices(labelled, entries)
         return labelled
 
+    def forget(self, record_ids: Collection[str]) -> set[str]:
+        """Take a scout's labels off the app's deleted photos. Gives the ids of those that someone labelled here."""
+        of_deleted = [entry for entry in self._store.entries().values() if entry.path.stem in record_ids]
+        if scouts := [entry.photo_id for entry in of_deleted if entry.follows_input]:
+            self._store.remove(scouts)
+        return {entry.path.stem for entry in of_deleted if not entry.follows_input}
+
     def _spelled(self, labels: Labels) -> Labels:
         spelled = Vocabulary(self._info).labels_in("|".join(labels), allow_new=True)
         if lacking := {"healthy", "not_maize"}.intersection(spelled).difference(self._info.labels):

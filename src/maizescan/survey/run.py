@@ -139,6 +139,7 @@ class _Run:
         for path in paths:
             sources.add(path)
         self.observations = sources.settled(book)
+        self.deleted = sources.deleted_records()
         vocabulary = self.corrections.vocabulary()
         self.given = [
             correction_in(each.correction, vocabulary, each.origin) if each.correction else ()
@@ -152,7 +153,7 @@ class _Run:
         """Everything that `finish` works from, apart from the last run's own files."""
         models = [self.model.path, *([self.model.severity_model.path] if self.options.severity else [])]
         return [
-            *(self.options, self.observations, self.notices, self.known, dict(self.advice)),
+            *(self.options, self.observations, self.deleted, self.notices, self.known, dict(self.advice)),
             self.corrections.stored(),
             list(map(fingerprint, models)),
             [size_and_times(each.path) for each in self.observations if each.path],
@@ -211,7 +212,14 @@ class _Run:
         )
         with keeping_lost_visits(folder.path, given_photos):
             folder.publish(data_writers(survey) | {output.REPORT: report})
+        self._remove_deleted()
         return survey
+
+    def _remove_deleted(self) -> None:
+        """No model should learn from a photo that the scout deleted, unless a person here has labelled it."""
+        deleted = set(self.deleted)
+        for record_id in deleted - self.corrections.forget(deleted):
+            (self.unpacking.folder / f"{record_id}.jpg").unlink(missing_ok=True)
 
 
 def _target_label(name: str, info: ModelInfo) -> str:

@@ -65,6 +65,10 @@ class Sources:
         check_dates(observations, self.notices)
         return self._without_repeats(observations)
 
+    def deleted_records(self) -> list[str]:
+        """The ids of the photos that were deleted in the app."""
+        return sorted({record.observation.record_id for record in self._records if record.is_deleted})
+
     def _add_sheet(self, path: Path) -> None:
         if path.resolve() in self._forms_read:
             return
