@@ -67,6 +67,15 @@ def test_copies_in_given_splits_are_grouped_and_do_not_leak(tmp_path):
     assert groups["train/healthy/twin.jpg"] == groups["train/healthy/0.png"]
 
 
+def test_a_copy_does_not_leak_under_a_group_of_its_own(tmp_path):
+    photos = sorted(class_folders(tmp_path, count=2).rglob("*.png"))
+    samples = [Sample(path, ("rust",), ("train", "val")[n % 2], f"plant {n}") for n, path in enumerate(photos)]
+    with Image.open(photos[1]) as image:
+        save(image, tmp_path / "copy.jpg")
+    leak = Sample(tmp_path / "copy.jpg", ("rust",), "train", "another plant")
+    assert [sample.path for sample in ready_to_train([*samples, leak], 0, check_groups=True)] == photos
+
+
 def test_val_is_taken_from_train_and_test_is_left_alone(tmp_path):
     class_folders(tmp_path / "train", count=7)
     class_folders(tmp_path / "test", count=2, seed=1)

@@ -56,6 +56,11 @@ def test_early_stopping_counts_from_the_best_epoch():
     assert not is_over(history, Schedule(patience=0))
 
 
+@pytest.mark.parametrize("name", ["Corn_(maize)___healthy", "Healthy leaf", "sain"])
+def test_healthy_is_known_by_its_other_names(name):
+    assert Task.of([], ["rust", "Tomato___healthy", name], Labelling()).labels.healthy == name
+
+
 @pytest.mark.parametrize(
     ("classes", "labels"),
     [

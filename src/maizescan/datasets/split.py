@@ -68,7 +68,7 @@ def with_groups(samples: Sequence[Sample]) -> list[Sample]:
     return with_duplicates_grouped(samples)
 
 
-def ready_to_train(samples: Sequence[Sample], seed: int) -> list[Sample]:
+def ready_to_train(samples: Sequence[Sample], seed: int, *, check_groups: bool = False) -> list[Sample]:
     """Keep the splits that were given, and make those that training needs."""
     if not any(sample.split for sample in samples):
         samples = split_afresh(with_duplicates_grouped(samples), DEFAULT_SHARES, seed)
@@ -76,7 +76,8 @@ def ready_to_train(samples: Sequence[Sample], seed: int) -> list[Sample]:
         return samples
     if loose := [sample.path for sample in samples if not sample.split and sample.labels]:
         raise MaizescanError(f"Some photos have a split and these have none: {some_of(loose, limit=3)}.")
-    samples = _without_leaks(with_groups([replace(sample, split=sample.split or "train") for sample in samples]))
+    samples = [replace(sample, split=sample.split or "train") for sample in samples]
+    samples = _without_leaks(with_duplicates_grouped(samples) if check_groups else with_groups(samples))
     if not in_split(samples, "val"):
         say("The data has no val split: took 15% of train for it.")
         return with_val_from_train(samples, seed)

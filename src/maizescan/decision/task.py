@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from maizescan.datasets.labels import ANY_SICK, find_label, right_answers, spelled_as
 from maizescan.datasets.sample import Sample, in_split, label_counts
+from maizescan.datasets.vocabulary import match_label
 from maizescan.errors import MaizescanError, some_of
 from maizescan.progress import say
 
@@ -21,6 +22,10 @@ class Labelling:
     not_maize: str = "not_maize"
     balance: float = 0
     unreported: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def not_sick(self, labels: Sequence[str]) -> list[str | None]:
+        """The labels for healthy and for not maize. Missed, `Corn___healthy` would pass for a disease."""
+        return [find_label(name, labels) or match_label(name, labels) for name in (self.healthy, self.not_maize)]
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Task:
 
     @classmethod
     def of(cls, samples: Sequence[Sample], names: list[str], labelling: Labelling) -> "Task":
-        labels = Labels(names, find_label(labelling.healthy, names), find_label(labelling.not_maize, names))
+        labels = Labels(names, *labelling.not_sick(names))
         labelled_val = [sample for sample in in_split(samples, "val") if sample.labels]
         return cls(labels, in_split(samples, "train"), labelled_val, labelling)
 
@@ -71,7 +76,7 @@ def define_task(samples: Sequence[Sample], labelling: Labelling, kept: Sequence[
     samples = spelled_as(samples, kept)
     labels = [*kept, *sorted(label_counts(in_split(samples, "train")).keys() - set(kept))]
 
-    not_sick = [find_label(name, labels) for name in (labelling.healthy, labelling.not_maize)]
+    not_sick = labelling.not_sick(labels)
     any_sick = find_label(labelling.any_sick, label_counts(samples))
     # Beside fewer than two sick labels, `damaged` can only be a class of its own.
     if any_sick and len([label for label in labels if label not in (*not_sick, any_sick)]) >= 2:

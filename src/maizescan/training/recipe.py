@@ -67,11 +67,12 @@ class DataConfig(Section):
     not_maize: str = "not_maize"
     balance: Probability = 0
     split_seed: Count = 0
+    check_groups: bool = False
     without_lesions: list[str] = []
     unreported: dict[str, list[str]] = {}
 
     def labelling(self) -> Labelling:
-        return Labelling(**self.model_dump(exclude={"split_seed", "without_lesions"}))
+        return Labelling(**self.model_dump(exclude={"split_seed", "check_groups", "without_lesions"}))
 
 
 class Augmentation(Section):

@@ -83,7 +83,7 @@ def read_earlier(output: Path, format: Format, columns: list[str], call: Call) -
         except (ValueError, KeyError, TypeError, csv.Error):
             raise MaizescanError(
                 f"Cannot resume {output}: it is not {format} as diagnose writes it for this model. "
-                "Was it edited, or saved from a spreadsheet?"
+                "Was it written with another model, edited, or saved from a spreadsheet?"
             ) from None
     earlier.to_retry = [record["path"] for record, _ in unsettled]
     return earlier

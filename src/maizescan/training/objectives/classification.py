@@ -32,7 +32,7 @@ class Classification(Objective):
         self, samples: Sequence[Sample], recipe: Recipe, device: Device, start: Checkpoint | None, teacher: Path | None
     ) -> None:
         self.recipe, self.device = recipe, device
-        self.samples = ready_to_train(samples, recipe.data.split_seed)
+        self.samples = ready_to_train(samples, recipe.data.split_seed, check_groups=recipe.data.check_groups)
         kept = start.labels if start and recipe.network.keep_labels else []
         self.task = task = define_task(self.samples, recipe.data.labelling(), kept, has_teacher=teacher is not None)
         self.train, self.val = task.train, task.val

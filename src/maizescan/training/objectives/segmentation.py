@@ -35,7 +35,7 @@ class Segmentation(Objective):
         self.recipe, self.device, self.details = recipe, device, {}
         # Splitting keeps unlabelled photos in train, as they can score nothing. One with a mask can.
         samples = [replace(s, labels=("masked",)) if s.mask and not s.labels else s for s in samples]
-        self.samples = ready_to_train(samples, recipe.data.split_seed)
+        self.samples = ready_to_train(samples, recipe.data.split_seed, check_groups=recipe.data.check_groups)
         self.train, self.val = in_split(self.samples, "train"), in_split(self.samples, "val")
         for name, split in (("train", self.train), ("val", self.val)):
             if not any(sample.mask for sample in split):
