@@ -52,6 +52,13 @@ def test_the_report_counts_before_and_after_and_warns_of_a_lone_camera(adapted):
     assert any("white spot by its camera" in sentence for sentence in adapted.report.advice)
 
 
+def test_the_threshold_for_healthy_never_falls(tmp_path, white):
+    path = package.adapt(white, tmp_path / "a.onnx").path
+    before, after = (Model(each).info.provenance["rule"] for each in ("maize", path))
+    assert after["threshold"] < before["threshold"]
+    assert after["healthy_threshold"] >= before["healthy_threshold"]
+
+
 def test_labels_that_mean_nothing_do_not_score_well(tmp_path, trained):
     """A head can learn any few photos by heart. Only cross-validation shows that it learnt nothing."""
     for number in range(24):

@@ -140,6 +140,8 @@ def _recalibrated(rule: Rule, parts: Sequence[tuple[Head, Examples]], labels: La
     presence = [scores(head.conditions, examples.features) for head, examples in parts if head.conditions is not None]
     weights = _weights(val)
     val = replace(val, weights=weights / weights.sum())
-    return calibrated(
+    fitted = calibrated(
         rule, logits, np.concatenate(presence) if presence else None, val, labels.mask(labels.sick), accuracy
     )
+    # A few photos may show that a disease can be named sooner. They cannot show that a leaf can be cleared sooner.
+    return replace(fitted, healthy_threshold=max(fitted.healthy_threshold, rule.healthy_threshold))
