@@ -22,17 +22,16 @@ FOLDER = Path("runs/papers")
 RESULTS = Path(__file__).parent / "results"
 
 FROZEN = "--set augmentation.frozen_views=2"
-FROM_SCRATCH = "--set network.weights=none"
-DISTILLED = f"--recipe squeezenet-kd --teacher {FOLDER.as_posix()}/densenet121 {FROM_SCRATCH}"
+DISTILLED = f"--recipe squeezenet-kd --teacher {FOLDER.as_posix()}/densenet121 --epochs 6"
 RUNS = {
     "ml-cnn": ("three-classes", "--recipe ml-cnn --epochs 31"),
     "inception-v3": ("three-classes", f"--recipe inception-v3 {FROZEN}"),
     "vgg16": ("three-classes", f"--recipe vgg16 {FROZEN}"),
     "resnet50-head": ("three-classes", f"--recipe resnet50-head {FROZEN}"),
-    "densenet121": ("six-classes", "--recipe densenet121 --epochs 6"),
+    "densenet121": ("six-classes", "--recipe densenet121 --epochs 3"),
     "resnet50": ("six-classes", "--recipe resnet50 --epochs 6"),
     "mobilenet-v2": ("six-classes", "--recipe mobilenet-v2 --epochs 12"),
-    "squeezenet": ("six-classes", f"--recipe squeezenet {FROM_SCRATCH}"),
+    "squeezenet": ("six-classes", "--recipe squeezenet --epochs 6"),
     **{f"kd-{a}": ("six-classes", f"{DISTILLED} --set distillation.alpha={a}") for a in (0.3, 0.6, 0.9)},
 }
 
@@ -91,13 +90,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("names", nargs="*", default=list(RUNS))
-    options = parser.parse_args()
+    parser.add_argument("--squeezenet-weights", default="pretrained", help="a file to use in place of torchvision's")
+    options = parser.parse_intermixed_args()
     write_subsets(options.corpus, FOLDER)
     for name in options.names:
-        subset, arguments = RUNS[name]
+        subset, arguments = RUNS[name][0], RUNS[name][1].split()
+        if {"squeezenet", "squeezenet-kd"} & set(arguments):
+            arguments += ["--set", f"network.weights={options.squeezenet_weights}"]
         if not (FOLDER / name / "model.onnx").exists():
             # One thread each: two runs side by side get more out of two cores than one run on both.
-            maizescan("train", FOLDER / f"{subset}.csv", "--output", FOLDER / name, *arguments.split(), "--threads", 1)
+            maizescan("train", FOLDER / f"{subset}.csv", "--output", FOLDER / name, *arguments, "--threads", 1)
         save(name, rows_for(name, subset))
         if name.startswith("kd-") and (FOLDER / "squeezenet" / "model.onnx").exists():
             save(f"{name}-against-squeezenet", evaluate(subset, "test", "squeezenet", name)["comparisons"])
