@@ -14,6 +14,7 @@ from maizescan.survey.output import FILES, STATE
 from maizescan.survey.photos import SurveyPhoto
 
 EARLIER = "earlier"
+FORMAT_VERSION = 1
 
 
 @contextmanager
@@ -28,8 +29,8 @@ def keeping_lost_visits(folder: Path, photos: Iterable[SurveyPhoto]) -> Iterator
 
     record = folder / STATE / "visits.json"
     last: dict[str, str] = {}
-    with suppress(OSError, ValueError, AttributeError):
-        last = {visit: str(listed) for visit, listed in json.loads(record.read_bytes()).items()}
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        last = {visit: str(listed) for visit, listed in json.loads(record.read_bytes())["visits"].items()}
     lost = [visit for visit, listed in last.items() if present.isdisjoint(listed.split())]
     files = [folder / name for name in FILES if (folder / name).is_file()]
     if lost and files:
@@ -41,4 +42,4 @@ def keeping_lost_visits(folder: Path, photos: Iterable[SurveyPhoto]) -> Iterator
         say(f"The last report has visits whose photos were not given now: {some_of(lost)}. It is kept in {copy}.")
     yield
     if visits != last:
-        write_json(record, visits)
+        write_json(record, {"format_version": FORMAT_VERSION, "visits": visits})
