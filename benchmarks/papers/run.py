@@ -29,8 +29,8 @@ RUNS = {
     "vgg16": ("three-classes", f"--recipe vgg16 {FROZEN}"),
     "resnet50-head": ("three-classes", f"--recipe resnet50-head {FROZEN}"),
     "densenet121": ("six-classes", "--recipe densenet121 --epochs 3"),
-    "resnet50": ("six-classes", "--recipe resnet50 --epochs 6"),
-    "mobilenet-v2": ("six-classes", "--recipe mobilenet-v2 --epochs 12"),
+    "resnet50": ("six-classes", "--recipe resnet50 --epochs 3"),
+    "mobilenet-v2": ("six-classes", "--recipe mobilenet-v2 --epochs 6"),
     "squeezenet": ("six-classes", "--recipe squeezenet --epochs 6"),
     **{f"kd-{a}": ("six-classes", f"{DISTILLED} --set distillation.alpha={a}") for a in (0.3, 0.6, 0.9)},
 }
