@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -23,9 +23,9 @@ from maizescan.tables.show import print_table
 TIMED_SECONDS = 1
 FEWEST_RUNS = 10
 FREE_SIDE = 224  # for anyone else's model that leaves the photo's size open
-_PRODUCTS = ("Conv", "Gemm", "MatMul")
+_PRODUCTS = ("Conv", "Gemm", "MatMul", "Einsum")
 _WEIGHTED = (*_PRODUCTS, "BatchNormalization", "LayerNormalization")
-_STORAGE = ("Cast", "DequantizeLinear", "Transpose")
+_STORAGE = ("Cast", "DequantizeLinear", "Transpose", "Reshape")
 
 Feed = dict[str, NDArray[Any]]
 
@@ -85,9 +85,20 @@ def count_work(model: onnx.ModelProto, feed: Feed) -> tuple[int, int]:
         if node.op_type in _WEIGHTED:
             weights.update(stored[name] for name in node.input[1:3] if name in stored)
         if node.op_type in _PRODUCTS:
-            per_output = shapes[node.input[1]][1:] if node.op_type == "Conv" else shapes[node.input[0]][-1:]
-            multiply_adds += math.prod(shapes[node.output[0]]) * math.prod(per_output)
+            multiply_adds += math.prod(shapes[node.output[0]]) * math.prod(_summed_over(node, shapes))
     return sum(math.prod(shapes[name]) for name in weights), multiply_adds
+
+
+def _summed_over(node: onnx.NodeProto, shapes: Mapping[str, Sequence[int]]) -> Sequence[int]:
+    """The lengths of the axes along which a product adds up each of its outputs."""
+    if node.op_type == "Conv":
+        return shapes[node.input[1]][1:]
+    first = shapes[node.input[0]]
+    if node.op_type != "Einsum":
+        return first[-1:]
+    inputs, _, output = helper.get_node_attr_value(node, "equation").decode().replace(" ", "").partition("->")
+    axes = zip(reversed(inputs.split(",")[0]), reversed(first), strict=False)
+    return [length for letter, length in axes if letter not in output]
 
 
 def _run(path: Path, feed: Feed) -> tuple[float, int]:
