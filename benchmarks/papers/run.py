@@ -58,7 +58,8 @@ def training_of(name):
 
 
 def footprints():
-    return [measure(FOLDER / name)._asdict() | {"model": name} for name in RUNS]
+    """A distilled student is the same network as SqueezeNet alone."""
+    return [measure(FOLDER / name)._asdict() | {"model": name} for name in RUNS if not name.startswith("kd-")]
 
 
 def rows_for(name, subset):
